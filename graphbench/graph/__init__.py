@@ -1,0 +1,1 @@
+"""The canonical graph: how it is read, generated, cached and written."""

@@ -1,0 +1,106 @@
+"""Folders of derived files that are complete and intact, or else made again."""
+
+import json
+import mmap
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+import xxhash
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from graphbench.errors import InputError
+
+_MANIFEST = "manifest.json"
+_PIECE_BYTES = 1 << 24
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+    checksums: dict[str, str]  # by file name
+
+
+def root() -> Path:
+    chosen = os.environ.get("GRAPHBENCH_CACHE") or platformdirs.user_cache_dir("graphbench")
+    return Path(chosen).expanduser().absolute()
+
+
+def key(*parts: object) -> str:
+    """A short name for anything with a stable `repr`."""
+    return xxhash.xxh3_128_hexdigest(repr(parts).encode())[:24]
+
+
+def checksum(path: Path) -> str:
+    """A hash of the file's contents. It finds edits and damage, at the speed of memory."""
+    with path.open("rb") as file, ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        size = os.fstat(file.fileno()).st_size
+
+        def hash_piece(start: int) -> str:
+            length = min(_PIECE_BYTES, size - start)
+            with mmap.mmap(file.fileno(), length, offset=start, access=mmap.ACCESS_READ) as piece:
+                return xxhash.xxh3_128_hexdigest(piece)
+
+        return key(*pool.map(hash_piece, range(0, size, _PIECE_BYTES)))
+
+
+def array_checksum(array: NDArray[Any]) -> str:
+    return xxhash.xxh3_128_hexdigest(np.ascontiguousarray(array).data)
+
+
+def lookup(folder: Path) -> Entry | None:
+    """The entry at `folder`, if every file in it is as it was written."""
+    try:
+        listed = json.loads((folder / _MANIFEST).read_bytes())
+        found = _checksums(folder / name for name in listed["files"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    return Entry(folder, found) if listed == _manifest(found) else None
+
+
+def obtain(folder: Path, fill: Callable[[Path], object]) -> Entry:
+    """The entry at `folder`; `fill` writes its files into an empty folder if there is none.
+
+    Of several processes that want one entry, the first makes it and the others wait.
+    """
+    if entry := lookup(folder):
+        return entry
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            return lookup(folder) or _make(folder, fill)
+    except OSError as error:
+        raise InputError(
+            f"cannot write to the cache in {root()}: {error.strerror or error}. Free some space "
+            "with `graphbench datasets clean`, or set GRAPHBENCH_CACHE to another folder."
+        ) from error
+
+
+def _make(folder: Path, fill: Callable[[Path], object]) -> Entry:
+    draft = Path(f"{folder}.partial")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    try:
+        fill(draft)
+        checksums = _checksums(draft.iterdir())
+        (draft / _MANIFEST).write_text(json.dumps(_manifest(checksums)))
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return Entry(folder, checksums)
+
+
+def _checksums(files: Iterable[Path]) -> dict[str, str]:
+    return {file.name: checksum(file) for file in sorted(files)}
+
+
+def _manifest(checksums: dict[str, str]) -> dict[str, object]:
+    return {"files": checksums, "seal": key(checksums)}

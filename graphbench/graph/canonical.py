@@ -1,0 +1,92 @@
+"""The one form of a graph that every driver is given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MAX_VERTICES = 2**31 - 1
+_ARCS_PER_SLICE = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Compressed sparse rows over vertices 0..n-1, sorted, without self-loops or duplicates.
+
+    The arcs that leave `v` end at `targets[offsets[v]:offsets[v + 1]]`. An undirected graph
+    holds each edge as two arcs of equal weight. The arrays may be read-only memory maps.
+    """
+
+    offsets: NDArray[np.int64]
+    targets: NDArray[np.int32]
+    weights: NDArray[np.float64] | None
+    directed: bool
+
+    @property
+    def vertices(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def arcs(self) -> int:
+        return len(self.targets)
+
+    @property
+    def edges(self) -> int:
+        """The arcs of a directed graph, or the edges of an undirected one counted once."""
+        return self.arcs if self.directed else self.arcs // 2
+
+    @cached_property
+    def out_degrees(self) -> NDArray[np.int64]:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def in_degrees(self) -> NDArray[np.int64]:
+        if not self.directed:
+            return self.out_degrees
+        degrees = np.zeros(self.vertices, np.int64)
+        np.add.at(degrees, self.targets, 1)
+        return degrees
+
+    @cached_property
+    def weight_range(self) -> tuple[float, float]:
+        """The lightest and the heaviest weight; an arc without one weighs 1."""
+        if self.weights is None or not self.arcs:
+            return 1.0, 1.0
+        return float(self.weights.min()), float(self.weights.max())
+
+    @cached_property
+    def has_integer_weights(self) -> bool:
+        if self.weights is None:
+            return True
+        parts = np.array_split(self.weights, self.arcs // _ARCS_PER_SLICE + 1)
+        return all(np.array_equal(part, np.rint(part)) for part in parts)
+
+    def tails(self) -> NDArray[np.int32]:
+        """The vertex that each arc leaves: the counterpart of `targets`."""
+        return np.repeat(np.arange(self.vertices, dtype=np.int32), self.out_degrees)
+
+    def slices(self) -> Iterator[tuple[slice, NDArray[np.int32]]]:
+        """The arcs in runs of bounded length, each with its tails."""
+        for start in range(0, self.arcs, _ARCS_PER_SLICE):
+            stop = min(start + _ARCS_PER_SLICE, self.arcs)
+            first, last = np.searchsorted(self.offsets, [start, stop - 1], side="right") - 1
+            counts = np.diff(np.clip(self.offsets[first : last + 2], start, stop))
+            yield slice(start, stop), np.repeat(np.arange(first, last + 1, dtype=np.int32), counts)
+
+    def to_scipy(self, values: NDArray[Any] | None = None) -> csr_array[Any]:
+        """The adjacency matrix, holding `values`, else the weights, else ones."""
+        from scipy.sparse import csr_array
+
+        if values is None:
+            values = np.ones(self.arcs) if self.weights is None else self.weights
+        # SciPy wants one index type; narrowing the offsets saves widening all the targets.
+        offsets = self.offsets.astype(np.int32) if self.arcs < 2**31 else self.offsets
+        return csr_array((values, self.targets, offsets), shape=(self.vertices, self.vertices))

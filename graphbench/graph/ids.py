@@ -1,0 +1,36 @@
+"""The user's own names for vertices 0..n-1."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+VertexId = int | str
+
+
+@dataclass(frozen=True, eq=False)
+class VertexIds:
+    """One id a vertex, in ascending order: all integers, or all names."""
+
+    ascending: range | NDArray[np.int64] | Sequence[int] | Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.ascending)
+
+    def __getitem__(self, vertex: int) -> VertexId:
+        found = self.ascending[vertex]
+        return found if isinstance(found, str) else int(found)
+
+    def find(self, wanted: VertexId) -> int | None:
+        """The vertex that has this id, which may be given as the text a user typed."""
+        with suppress(ValueError):
+            key = str(wanted) if isinstance(self[0], str) else int(wanted)
+            vertex = bisect_left(self, key)
+            if vertex < len(self) and self[vertex] == key:
+                return vertex
+        return None

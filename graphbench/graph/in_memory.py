@@ -1,0 +1,62 @@
+"""Graphs that a Python caller already holds: SciPy matrices and NetworkX graphs."""
+
+from __future__ import annotations
+
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+
+from graphbench.errors import InputError
+from graphbench.graph.cleaning import RawGraph, require_room
+from graphbench.graph.ids import VertexIds
+
+if TYPE_CHECKING:
+    import networkx
+
+
+def from_scipy(matrix: Any) -> RawGraph:
+    """Stored entry (i, j) is the arc i->j, and its value the weight. Booleans are no weights."""
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"an adjacency matrix must be square; this one has shape {matrix.shape}.")
+    if matrix.dtype.kind == "c":
+        raise InputError("complex values cannot be weights. Pass abs(matrix) or matrix.real.")
+    vertices, weighted = matrix.shape[0], matrix.dtype.kind != "b"
+    require_room("the matrix", vertices, matrix.nnz, directed=True, weighted=weighted)
+    entries = coo_array(matrix)
+    tails, heads = (ends.astype(np.int32) for ends in entries.coords)
+    weights = _weights(entries.data) if weighted else None
+    return RawGraph(VertexIds(range(vertices)), tails, heads, weights, directed=True)
+
+
+def from_networkx(graph: networkx.Graph[Any]) -> RawGraph:
+    """Weights come from the `weight` attribute; as in NetworkX, an edge without one weighs 1."""
+    edges = list(graph.edges(data="weight"))
+    require_room("the graph", len(graph), len(edges), directed=graph.is_directed(), weighted=True)
+    id_type: Any = int if all(isinstance(node, Integral) for node in graph) else str
+    nodes = sorted(graph, key=id_type)
+    ids = [id_type(node) for node in nodes]
+    if len(set(ids)) < len(ids):
+        raise InputError(
+            "two nodes of the graph print alike, such as 1 and '1'. Relabel them, for instance "
+            "with networkx.convert_node_labels_to_integers."
+        )
+    vertex = {node: index for index, node in enumerate(nodes)}
+    tails = np.array([vertex[tail] for tail, _, _ in edges], np.int32)
+    heads = np.array([vertex[head] for _, head, _ in edges], np.int32)
+    weights = None
+    if any(weight is not None for _, _, weight in edges):
+        weights = _weights([1 if weight is None else weight for _, _, weight in edges])
+    return RawGraph(VertexIds(ids), tails, heads, weights, graph.is_directed())
+
+
+def _weights(values: Any) -> NDArray[np.float64]:
+    try:
+        weights = np.array(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"every weight must be a number: {error}.") from error
+    if not np.isfinite(weights).all():
+        raise InputError("a weight is NaN or infinite. Remove that edge or give it a number.")
+    return weights

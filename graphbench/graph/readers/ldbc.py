@@ -1,0 +1,120 @@
+"""LDBC Graphalytics datasets: NAME.v, NAME.e and NAME.properties, side by side."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from graphbench.errors import InputError
+from graphbench.graph.cleaning import RawGraph, require_room
+from graphbench.graph.ids import VertexIds
+from graphbench.graph.readers import edge_list
+from graphbench.graph.readers.layout import Layout
+from graphbench.graph.readers.lines import (
+    COMPRESSIONS,
+    Block,
+    numbered_lines,
+    parse_blocks,
+    without_compression,
+)
+from graphbench.graph.readers.rows import COMMENT_MARKS, Rows
+
+_SUFFIXES = (".e", ".v", ".properties")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    edges: Path
+    vertices: Path
+    properties: Path
+
+
+def find(path: Path) -> Dataset | None:
+    """The dataset that `path` is one file of."""
+    plain = without_compression(path)
+    if plain.suffix not in _SUFFIXES:
+        return None
+    files = []
+    for suffix in _SUFFIXES:
+        names = [f"{plain.stem}{suffix}{packed}" for packed in ("", *COMPRESSIONS)]
+        candidates = [path] if suffix == plain.suffix else map(path.with_name, names)
+        if not (found := next(filter(Path.is_file, candidates), None)):
+            raise InputError(
+                f"{path}: {names[0]} is missing. An LDBC dataset needs its .v, .e and .properties "
+                "files side by side; to read the edges alone, give their file the ending .txt."
+            )
+        files.append(found)
+    return Dataset(*files)
+
+
+def read(dataset: Dataset) -> RawGraph:
+    properties = _read_properties(dataset.properties)
+    direction = properties.get("directed", "").lower()
+    if direction not in ("true", "false"):
+        raise InputError(
+            f"{dataset.properties}: nothing says whether the graph is directed. "
+            "Add a line such as 'graph.NAME.directed = true'."
+        )
+    directed = direction == "true"
+
+    listed = np.concatenate([np.empty(0, np.int64), *parse_blocks(dataset.vertices, 1, _parse_ids)])
+    ids = np.unique(listed)
+    layout = _layout(dataset, properties)
+    edges = edge_list.read_edges(dataset.edges, layout)
+    _require_count(dataset, dataset.vertices, "vertices", len(ids), properties)
+    _require_count(dataset, dataset.edges, "edges", len(edges.tails), properties)
+    weighted = edges.weights is not None
+    require_room(
+        str(dataset.edges), len(ids), len(edges.tails), directed=directed, weighted=weighted
+    )
+
+    ends = []
+    for column in (edges.tails, edges.heads):
+        ends.append(edge_list.positions(column, pa.array(ids).cast(column.type)))
+        if (ends[-1] < 0).any():
+            stray = str(column[int(ends[-1].argmin())].as_py())
+            cause = f"the vertex {stray!r} is not in {dataset.vertices.name}. Add it there."
+            raise edge_list.id_error(dataset.edges, layout, stray, cause)
+    return RawGraph(VertexIds(ids), ends[0], ends[1], edges.weights, directed)
+
+
+def _read_properties(path: Path) -> dict[str, str]:
+    """The keys that matter here, without the `graph.NAME.` before them."""
+    keys = r"directed|meta\.vertices|meta\.edges|edge-properties\.names|sssp\.weight-property"
+    found = (
+        re.fullmatch(rf"graph\.\S+?\.({keys})\s*[=:]\s*(.*)", line)
+        for _, line in numbered_lines(path)
+    )
+    return {match[1]: match[2] for match in found if match}
+
+
+def _parse_ids(block: Block) -> NDArray[np.int64]:
+    rows = Rows(block)
+    rows.require_width(1, 1, "A .v file has one id a line.")
+    return rows.naturals(rows.column(0), lambda id_: f"the id {id_} is not a 64-bit integer.")
+
+
+def _layout(dataset: Dataset, properties: dict[str, str]) -> Layout:
+    names = re.findall(r"[^\s,]+", properties.get("edge-properties.names", ""))
+    lines = (line for _, line in numbered_lines(dataset.edges))
+    first = next((line for line in lines if not line.startswith(COMMENT_MARKS)), "")
+    width = max(2 + len(names), len(first.split()))
+    weight_name = properties.get("sssp.weight-property", "weight")
+    weight = 2 + names.index(weight_name) if weight_name in names else 2
+    return Layout(1, None, width, weight=weight if width > 2 else None)
+
+
+def _require_count(
+    dataset: Dataset, file: Path, kind: str, found: int, properties: dict[str, str]
+) -> None:
+    declared = properties.get(f"meta.{kind}", str(found))
+    if declared != str(found):
+        raise InputError(
+            f"{file}: {dataset.properties.name} declares {declared} {kind}, {found} found. "
+            f"If the file was cut short, download it again; otherwise correct meta.{kind}."
+        )

@@ -1,0 +1,142 @@
+"""The one path from lines to numbers: split into fields and cast, by pyarrow, strictly."""
+
+from __future__ import annotations
+
+import csv
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from graphbench.errors import InputError
+from graphbench.graph.readers.lines import Block, line_error
+from graphbench.text import counted, excerpt
+
+Column = pa.StringArray
+
+COMMENT_MARKS = ("#", "%", "//")
+NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+# Fortran writes 1.5D+02, and drops the letter when the exponent has three digits: 1.5-100.
+_FORTRAN_EXPONENTS = ((r"[dD]([+-]?\d+)$", r"e\1"), (r"(\.\d*)([+-]\d{3})$", r"\1e\2"))
+
+
+def split_line(line: str, delimiter: str | None) -> list[str]:
+    """One line's fields, without quotes or padding. No delimiter means any white space."""
+    if '"' not in line:
+        return [field.strip() for field in line.split(delimiter)]
+    if delimiter is None:
+        line, delimiter = line.replace("\t", " ").strip(), " "
+    reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+    return [field.strip() for field in next(reader)]
+
+
+class Rows:
+    """A block's lines, without the blank ones and the comments, split into fields."""
+
+    def __init__(self, block: Block, delimiter: str | None = None) -> None:
+        self._block = block
+        lines: Any = pc.split_pattern(pa.array([block.text]), "\n").flatten()
+        if delimiter is None:
+            lines = pc.ascii_trim_whitespace(lines)
+        else:  # spreadsheets pad rows with empty cells; those on the left still count as columns
+            lines = pc.ascii_ltrim(pc.ascii_rtrim(lines, f" \t{delimiter}"), " ")
+        self._is_row: Any = pc.not_equal(pc.binary_length(lines), 0)
+        for mark in COMMENT_MARKS:
+            if mark in block.text:
+                self._is_row = pc.and_not(self._is_row, pc.starts_with(lines, mark))
+        self._lines = lines.filter(self._is_row)
+
+        fields = self._split(delimiter)
+        offsets = fields.offsets.to_numpy()
+        self._starts, self._widths = offsets[:-1], np.diff(offsets)
+        self._fields = pc.utf8_trim_whitespace(fields.values) if delimiter else fields.values
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def error(self, row: int, cause: str) -> InputError:
+        line = self._block.first_line + pc.indices_nonzero(self._is_row)[row].as_py()
+        return line_error(self._block.path, line, cause)
+
+    def require(self, column: Column, is_good: Any, cause: Callable[[str], str]) -> None:
+        """Raise for the first row that is not good, with the `cause` of its field."""
+        good = np.asarray(is_good)
+        if not good.all():
+            row = int(good.argmin())
+            raise self.error(row, cause(excerpt(column[row].as_py())))
+
+    def require_width(self, least: int, most: int, advice: str) -> None:
+        misfits = (self._widths < least) | (self._widths > most)
+        if misfits.any():
+            row = int(misfits.argmax())
+            found = int(self._widths[row])
+            raise self.error(
+                row,
+                f"{counted(found, 'field')} where {least if found < least else most} "
+                f"{'is' if most == 1 else 'are'} needed: {excerpt(self._lines[row].as_py())}. "
+                f"{advice}",
+            )
+
+    def column(self, index: int) -> Column:
+        column: Column = self._fields.take(self._starts + index)
+        return column
+
+    def naturals(self, column: Column, cause: Callable[[str], str]) -> NDArray[np.int64]:
+        """Integers from 0 to 2^63 - 1, written in digits alone."""
+        numbers = natural_numbers(column)
+        if numbers is not None:
+            return numbers
+        row = bisect_left(
+            range(len(column)), True, key=lambda last: natural_numbers(column[: last + 1]) is None
+        )
+        raise self.error(row, cause(excerpt(column[row].as_py())))
+
+    def numbers(self, column: Column, advice: str) -> NDArray[np.float64]:
+        """Finite numbers, each read in full."""
+        try:
+            numbers = column.cast(pa.float64()).to_numpy()
+        except pa.ArrowInvalid:
+            respelled: Any = column
+            for pattern, replacement in _FORTRAN_EXPONENTS:
+                respelled = pc.replace_substring_regex(respelled, pattern, replacement)
+            is_number = matches(respelled, NUMBER)
+            self.require(column, is_number, lambda v: f"the value {v} is not a number. {advice}")
+            numbers = respelled.cast(pa.float64()).to_numpy()
+        self.require(
+            column,
+            np.isfinite(numbers),
+            lambda v: f"the value {v} is not a finite number. Correct it or remove the edge.",
+        )
+        return numbers + 0.0  # -0.0 becomes 0.0
+
+    def _split(self, delimiter: str | None) -> Any:
+        if '"' in self._block.text:
+            quotes = pc.count_substring(self._lines, '"').to_numpy()
+            self.require(
+                self._lines,
+                quotes % 2 == 0,
+                lambda line: f"a quote is left open in {line}. Keep each row on one line.",
+            )
+            rows = [split_line(line, delimiter) for line in self._lines.to_pylist()]
+            return pa.array(rows, pa.list_(pa.string()))
+        if delimiter is None:
+            return pc.ascii_split_whitespace(self._lines)
+        return pc.split_pattern(self._lines, delimiter)
+
+
+def matches(column: Any, pattern: str) -> NDArray[np.bool_]:
+    return np.asarray(pc.match_substring_regex(column, f"^(?:{pattern})$"))
+
+
+def natural_numbers(column: Column) -> NDArray[np.int64] | None:
+    """The column as integers, if it holds nothing but digits and they fit."""
+    if pc.ascii_is_decimal(column).false_count:  # a cast alone would take 0x10 too
+        return None
+    try:
+        return column.cast(pa.int64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None

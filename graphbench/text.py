@@ -1,0 +1,34 @@
+"""Numbers and foreign text, written for people."""
+
+import math
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a name or a tool's output cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def excerpt(text: str, limit: int = 40) -> str:
+    """Quote `text`, cut short if it is long."""
+    return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def figure(value: float) -> str:
+    """Three significant digits, without an exponent: 0.0312, 31.2, 31,234."""
+    if value == 0:
+        return "0"
+    magnitude = math.floor(math.log10(abs(float(f"{value:.3g}"))))
+    return f"{value:,.{max(0, 2 - magnitude)}f}"
+
+
+def byte_size(size: float) -> str:
+    for unit, scale in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if size >= scale:
+            return f"{figure(size / scale)} {unit}"
+    return f"{size:.0f} B"
