@@ -1,6 +1,7 @@
 """Numbers and foreign text, written for people."""
 
 import math
+from collections.abc import Iterable
 
 
 def printable(text: str) -> str:
@@ -32,3 +33,14 @@ def byte_size(size: float) -> str:
         if size >= scale:
             return f"{figure(size / scale)} {unit}"
     return f"{size:.0f} B"
+
+
+def split_commas(values: Iterable[str]) -> list[str]:
+    """The items of options that may be repeated or comma-separated."""
+    return [item.strip() for value in values for item in value.split(",") if item.strip()]
+
+
+def listed(items: Iterable[str]) -> str:
+    """As in a sentence: a, b and c."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last

@@ -4,8 +4,9 @@ import json
 import mmap
 import os
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -72,10 +73,17 @@ def obtain(folder: Path, fill: Callable[[Path], object]) -> Entry:
     """
     if entry := lookup(folder):
         return entry
-    try:
+    with writing():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
             return lookup(folder) or _make(folder, fill)
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """Explain a full or read-only cache."""
+    try:
+        yield
     except OSError as error:
         raise InputError(
             f"cannot write to the cache in {root()}: {error.strerror or error}. Free some space "

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 
 def from_scipy(matrix: Any) -> RawGraph:
-    """Stored entry (i, j) is the arc i->j, and its value the weight. Booleans are no weights."""
+    """Stored entry (i, j) is the arc i->j, and its value the weight. Booleans are no weights.
+
+    A symmetric matrix is an undirected graph.
+    """
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"an adjacency matrix must be square; this one has shape {matrix.shape}.")
     if matrix.dtype.kind == "c":
@@ -28,7 +31,12 @@ def from_scipy(matrix: Any) -> RawGraph:
     entries = coo_array(matrix)
     tails, heads = (ends.astype(np.int32) for ends in entries.coords)
     weights = _weights(entries.data) if weighted else None
-    return RawGraph(VertexIds(range(vertices)), tails, heads, weights, directed=True)
+    ids = VertexIds(range(vertices))
+    if not _is_symmetric(entries):
+        return RawGraph(ids, tails, heads, weights, directed=True)
+    lower = tails >= heads
+    weights = None if weights is None else weights[lower]
+    return RawGraph(ids, tails[lower], heads[lower], weights, directed=False)
 
 
 def from_networkx(graph: networkx.Graph[Any]) -> RawGraph:
@@ -50,6 +58,15 @@ def from_networkx(graph: networkx.Graph[Any]) -> RawGraph:
     if any(weight is not None for _, _, weight in edges):
         weights = _weights([1 if weight is None else weight for _, _, weight in edges])
     return RawGraph(VertexIds(ids), tails, heads, weights, graph.is_directed())
+
+
+def _is_symmetric(entries: coo_array[Any]) -> bool:
+    """Compare what is stored, since SciPy's `!=` would overlook an explicit zero."""
+    rows, columns = entries.tocsr(), entries.tocsc()
+    return rows.nnz == entries.nnz and all(
+        np.array_equal(getattr(rows, part), getattr(columns, part))
+        for part in ("indptr", "indices", "data")
+    )
 
 
 def _weights(values: Any) -> NDArray[np.float64]:

@@ -1,0 +1,5 @@
+"""Public graphs: the catalog, and getting their files. It imports nothing from graphbench."""
+
+
+class DatasetError(Exception):
+    """A dataset cannot be had. The message names the cause and the next step."""

@@ -1,0 +1,163 @@
+"""Taking the graph, and nothing else, out of a tar or zip archive."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import stat
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from xopen import xopen
+
+from graphbench_datasets import DatasetError
+
+_ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz|zst))?)$", re.IGNORECASE)
+_COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
+_GRAPH_SUFFIXES = (".mtx", ".e", ".edges", ".el", ".wel", ".csv", ".tsv", ".txt")  # best first
+_LDBC_SUFFIXES = (".v", ".properties")
+_GAP_SOURCES = "_sources.mtx"
+_MAX_MEMBERS = 10_000
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Which members make up the graph called `name`."""
+
+    name: str
+    is_suitesparse: bool = False
+
+    def wants(self, member: PurePosixPath) -> bool:
+        if self.is_suitesparse:  # side data is Matrix Market too, so the path has to be exact
+            own = (f"{self.name}.mtx", self.name + _GAP_SOURCES)
+            return member.parent == PurePosixPath(self.name) and member.name in own
+        return member.stem == self.name and member.suffix in _GRAPH_SUFFIXES + _LDBC_SUFFIXES
+
+
+@dataclass(frozen=True)
+class _Member:
+    path: PurePosixPath
+    size: int
+    is_regular: bool
+    open: Callable[[], IO[bytes] | None]
+
+
+def is_archive(file_name: str) -> bool:
+    return bool(_ARCHIVE.search(file_name))
+
+
+def stem(file_name: str) -> str:
+    """The name without its endings: karate for karate.tar.gz and karate.mtx.gz."""
+    if is_archive(file_name):
+        return _ARCHIVE.sub("", file_name)
+    return PurePosixPath(_COMPRESSION.sub("", file_name)).stem
+
+
+def graph_file(files: Iterable[Path]) -> Path:
+    """Of a dataset's files, the one to give to a reader."""
+
+    def rank(file: Path) -> tuple[bool, int]:
+        is_known = file.suffix in _GRAPH_SUFFIXES
+        return not is_known, _GRAPH_SUFFIXES.index(file.suffix) if is_known else 0
+
+    return min(sorted(files, key=lambda file: len(file.name)), key=rank)
+
+
+def unpack(archive: Path, contents: Contents, folder: Path) -> None:
+    """Put the graph's files into `folder`, under their base names."""
+    seen = _extract(archive, contents, folder)
+    graphs = [path for path in seen if path.suffix in _GRAPH_SUFFIXES and not _is_side_file(path)]
+    if any(contents.wants(path) and path.stem == contents.name for path in graphs):
+        return
+    if not contents.is_suitesparse and graphs:
+        # The archive may have been renamed. Its graph has the name that the others extend.
+        name = min((path.stem for path in graphs), key=len)
+        if all(path.stem == name or path.stem.startswith(f"{name}_") for path in graphs):
+            _extract(archive, Contents(name), folder)
+            return
+    wanted = f"{contents.name}/{contents.name}.mtx" if contents.is_suitesparse else "single graph"
+    held = ", ".join(map(str, seen[:8])) + (", ..." if len(seen) > 8 else "")
+    raise DatasetError(
+        f"{archive.name} holds no {wanted}, but {held or 'nothing'}. "
+        "Unpack it yourself and give the graph's path to --graph."
+    )
+
+
+def _is_side_file(path: PurePosixPath) -> bool:
+    return bool(re.match(r"\.|readme|licen[cs]e", path.name, re.IGNORECASE))
+
+
+def _extract(archive: Path, contents: Contents, folder: Path) -> list[PurePosixPath]:
+    """Copy out the wanted members, and list them all."""
+    seen: list[PurePosixPath] = []
+    try:
+        for member in _zip_members(archive) if _is_zip(archive) else _tar_members(archive):
+            _require_harmless(archive, member, folder, len(seen))
+            seen.append(member.path)
+            if contents.wants(member.path) and (source := member.open()):
+                with source, (folder / member.path.name).open("xb") as target:
+                    shutil.copyfileobj(source, target)
+    except DatasetError:
+        raise
+    except FileExistsError as error:
+        raise DatasetError(
+            f"{archive.name} holds two files called {Path(error.filename).name}. "
+            "Unpack it yourself and give the right one's path to --graph."
+        ) from error
+    except Exception as error:  # each decompressor has an exception of its own
+        if getattr(error, "errno", None):  # the disk, not the archive
+            raise
+        raise DatasetError(
+            f"{archive.name} is cut short, damaged or not an archive ({error}). Download it again."
+        ) from error
+    return seen
+
+
+def _require_harmless(archive: Path, member: _Member, folder: Path, members_before: int) -> None:
+    if not member.is_regular or member.path.is_absolute() or ".." in member.path.parts:
+        raise DatasetError(
+            f"{archive.name} holds {str(member.path)!r}, which is a link, a device or a path that "
+            "leads outside. The archive is refused; get it from its publisher."
+        )
+    if member.size > (free := shutil.disk_usage(folder).free):
+        raise DatasetError(
+            f"{archive.name} declares {member.size} bytes for {member.path}, and the disk has "
+            f"{free} free. Set GRAPHBENCH_CACHE to a folder on a larger disk."
+        )
+    if members_before == _MAX_MEMBERS:
+        raise DatasetError(
+            f"{archive.name} holds over {_MAX_MEMBERS} files. "
+            "Unpack it yourself and give the graph's path to --graph."
+        )
+
+
+def _is_zip(archive: Path) -> bool:
+    with archive.open("rb") as file:
+        return file.read(2) == b"PK"
+
+
+def _zip_members(archive: Path) -> Iterator[_Member]:
+    with zipfile.ZipFile(archive) as opened:
+        for info in opened.infolist():
+            if not info.is_dir():
+                is_regular = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG)
+                path = PurePosixPath(info.filename)
+                yield _Member(path, info.file_size, is_regular, partial(opened.open, info))
+
+
+def _tar_members(archive: Path) -> Iterator[_Member]:
+    with (
+        archive.open("rb") as raw,
+        xopen(raw, "rb", threads=0) as stream,
+        tarfile.open(fileobj=stream, mode="r|") as opened,
+    ):
+        for info in opened:
+            if not info.isdir():
+                path = PurePosixPath(info.name)
+                yield _Member(path, info.size, info.isreg(), partial(opened.extractfile, info))
+        stream.read(1 << 20)  # past the padding to the end, where the compression's checksum is

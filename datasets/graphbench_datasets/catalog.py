@@ -1,0 +1,108 @@
+"""The datasets that have a name, and the sets of them. The facts are in catalog.csv."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from graphbench_datasets import DatasetError, archives
+
+_SIZES = {"small": 1_000_000, "medium": 100_000_000, "large": float("inf")}  # entries, under
+_SUITESPARSE = "https://sparse.tamu.edu/MM/{}.tar.gz"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    key: str
+    """Never ambiguous: SuiteSparse's Group/Name, provider:name, or a URL."""
+    name: str
+    """The shortest name that means this dataset alone."""
+    provider: str
+    url: str | None
+    vertices: int | None = None
+    entries: int | None = None
+    """The lines of edges in the file."""
+    directed: bool | None = None
+    weighted: bool | None = None
+    kind: str = ""
+    sets: tuple[str, ...] = ()
+
+    @property
+    def file_name(self) -> str:
+        """What the download is called."""
+        name = PurePosixPath(unquote(urlsplit(self.url or "").path)).name
+        return re.sub(r"[^\w.+-]", "_", name).lstrip(".")[-100:] or "graph"
+
+    @property
+    def contents(self) -> archives.Contents:
+        return archives.Contents(archives.stem(self.file_name), self.provider == "suitesparse")
+
+
+@cache
+def datasets() -> tuple[Dataset, ...]:
+    text = files(__package__).joinpath("catalog.csv").read_text(encoding="utf-8")
+    rows = list(csv.DictReader(text.splitlines()))
+    namesakes = Counter(row["name"] for row in rows)
+    return tuple(_dataset(row, is_unique=namesakes[row["name"]] == 1) for row in rows)
+
+
+def sets() -> list[str]:
+    by_origin = {name for dataset in datasets() for name in dataset.sets} - _SIZES.keys()
+    return [*_SIZES, *sorted(by_origin)]
+
+
+def names() -> list[str]:
+    return [*(dataset.name for dataset in datasets()), *sets()]
+
+
+def find(name: str) -> list[Dataset]:
+    """The dataset of this name, Group/Name or URL, or those of the set; else nothing."""
+    if name in sets():
+        return [dataset for dataset in datasets() if name in dataset.sets]
+    if re.match(r"https?://", name):
+        return [_at(name)]
+    if exact := [dataset for dataset in datasets() if name in (dataset.key, dataset.name)]:
+        return exact
+    if copies := [each.key for each in datasets() if re.split("[:/]", each.key)[1] == name]:
+        raise DatasetError(
+            f"several providers have a {name}, and their copies may differ. "
+            f"Choose one: {' or '.join(copies)}."
+        )
+    if re.fullmatch(r"[\w-]+/[\w-]+", name, re.ASCII) and not Path(name[:200]).parent.is_dir():
+        return [Dataset(name, name, "suitesparse", _SUITESPARSE.format(name))]
+    return []
+
+
+def _at(url: str) -> Dataset:
+    try:
+        parts = urlsplit(url)
+    except ValueError as error:
+        raise DatasetError(f"{url} is not a valid address: {error}.") from error
+    public = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
+    name = archives.stem(PurePosixPath(unquote(parts.path)).name)
+    return Dataset(public, name or public, "url", url)
+
+
+def _dataset(row: dict[str, str], *, is_unique: bool) -> Dataset:
+    name, entries = row["name"], int(row["entries"]) if row["entries"] else None
+    key = f"{row['group']}/{name}" if row["group"] else f"{row['provider']}:{name}"
+    size = [size for size, limit in _SIZES.items() if entries and entries < limit][:1]
+    truth = {"true": True, "false": False, "": None}
+    return Dataset(
+        key=key,
+        name=name if is_unique else key,
+        provider=row["provider"],
+        url=row["url"] or None,
+        vertices=int(row["vertices"]) if row["vertices"] else None,
+        entries=entries,
+        directed=truth[row["directed"]],
+        weighted=truth[row["weighted"]],
+        kind=row["kind"],
+        sets=(*size, *row["sets"].split()),
+    )

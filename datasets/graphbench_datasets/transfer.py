@@ -1,0 +1,126 @@
+"""Downloading one file over HTTP, picking up where a broken transfer stopped."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable
+from http import HTTPStatus
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+
+from graphbench_datasets import DatasetError
+
+Progress = Callable[[int, int | None], None]  # bytes done, and bytes in all if known
+
+_TIMEOUT_SECONDS = (15, 60)  # to connect, and between bytes
+_BREAKS_WITHOUT_PROGRESS = 3
+_CHUNK_BYTES = 1 << 16
+# 403 and 429 are not retried: these hosts answer bulk downloads with them, and mean it.
+_RETRY = urllib3.Retry(
+    total=4,
+    connect=1,
+    backoff_factor=0.25,
+    status_forcelist=(500, 502, 503, 504),
+    respect_retry_after_header=False,
+    raise_on_status=False,
+)
+
+
+def mirrored(url: str) -> str:
+    """The address with GRAPHBENCH_MIRROR, if set, in place of its scheme and host."""
+    mirror = os.environ.get("GRAPHBENCH_MIRROR", "").strip()
+    if not mirror:
+        return url
+    if not re.match(r"https?://[^/]", mirror):
+        raise DatasetError(
+            f"GRAPHBENCH_MIRROR is {mirror!r}. Write it like https://mirror.example.org/graphs."
+        )
+    return mirror.rstrip("/") + urlsplit(url)._replace(scheme="", netloc="").geturl()
+
+
+def download(url: str, target: Path, progress: Progress) -> None:
+    """Save `url` as `target`. Until it is complete it has another name, and can be resumed."""
+    partial = target.with_name(f"{target.name}.part")
+    shown = re.sub(r"(?<=://)[^/]*@", "", url)
+    breaks = furthest = 0
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
+        while not _transfer(session, url, shown, partial, progress):
+            size = partial.stat().st_size if partial.exists() else 0
+            breaks, furthest = 0 if size > furthest else breaks + 1, max(size, furthest)
+            if breaks == _BREAKS_WITHOUT_PROGRESS:
+                raise DatasetError(
+                    f"the transfer from {shown} keeps breaking off. What has arrived is kept, "
+                    "so the same command will go on from there."
+                )
+            time.sleep(0.25 * breaks)
+    partial.replace(target)
+    _validator(partial).unlink(missing_ok=True)
+
+
+def _validator(partial: Path) -> Path:
+    """Holds the ETag or date of the file that `partial` is the start of."""
+    return partial.with_suffix(".validator")
+
+
+def _transfer(
+    session: requests.Session, url: str, shown: str, partial: Path, progress: Progress
+) -> bool:
+    """Add to `partial` what the server sends. Returns whether it is complete."""
+    done = partial.stat().st_size if partial.exists() and _validator(partial).exists() else 0
+    headers = {"Accept-Encoding": "identity"}
+    if done:
+        headers["Range"] = f"bytes={done}-"
+        if validator := _validator(partial).read_text():
+            headers["If-Range"] = validator
+    try:
+        response = session.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS)
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        raise DatasetError(
+            f"cannot reach {shown} ({_root_cause(error)}). This machine may be offline."
+        ) from error
+
+    with response:
+        resumes = response.headers.get("Content-Range", "").startswith(f"bytes {done}-")
+        if response.status_code == HTTPStatus.OK:
+            done = 0
+            tag = response.headers.get("ETag", "W/")  # a weak tag cannot validate a range
+            date = response.headers.get("Last-Modified", "")
+            partial.write_bytes(b"")
+            _validator(partial).write_text(date if tag.startswith("W/") else tag)
+        elif response.status_code not in (206, 416):
+            raise DatasetError(f"{shown} answers {response.status_code} {response.reason}.")
+        elif not resumes:
+            partial.unlink(missing_ok=True)
+            return False
+
+        length = response.headers.get("Content-Length", "")
+        total = done + int(length) if length.isdecimal() else None
+        if total and total - done > (free := shutil.disk_usage(partial.parent).free):
+            raise DatasetError(
+                f"{shown} has {total} bytes, and the disk has {free} free. "
+                "Set GRAPHBENCH_CACHE to a folder on a larger disk."
+            )
+        progress(done, total)
+        try:
+            with partial.open("ab") as file:
+                while chunk := response.raw.read1(_CHUNK_BYTES, decode_content=False):
+                    done += file.write(chunk)
+                    progress(done, total)
+        except urllib3.exceptions.HTTPError:
+            return False
+        return total is None or done == total
+
+
+def _root_cause(error: BaseException) -> str:
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return getattr(error, "strerror", None) or str(error)

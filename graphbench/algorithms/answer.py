@@ -1,0 +1,86 @@
+"""What a backend computed, and what it takes to judge that fairly."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class StoppingRule:
+    """How a backend's PageRank iterates, where it cannot follow graphbench's rule.
+
+    It stops when the change between iterates, summed (`l1`), at its largest (`max`) or at its
+    largest as a share of the old rank (`relative`), falls below the threshold. The rank of
+    vertices without arcs is spread evenly, or sent to one extra vertex that links to all.
+    """
+
+    norm: Literal["l1", "max", "relative"]
+    threshold: float
+    dangling: Literal["spread", "extra-vertex"] = "spread"
+
+    def __str__(self) -> str:
+        change = {"l1": "L1", "max": "largest", "relative": "largest relative"}[self.norm]
+        extra = "; dangling vertices link to an extra vertex" if self.dangling != "spread" else ""
+        return f"stops when the {change} change is under {self.threshold:g}{extra}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Answer:
+    """As much of a result as a backend reveals."""
+
+    values: NDArray[Any] | None = None
+    """Depths, distances (both `inf` if unreached), ranks, or the triangles at each vertex."""
+    vertices: NDArray[Any] | None = None
+    """The vertices that `values` belong to, if they are not all the vertices in order."""
+    triangles: float | None = None
+    """The triangle total, each counted once."""
+    precision: Literal["float64", "float32"] = "float64"
+    """The arithmetic that the backend used."""
+    digits: int | None = None
+    """The significant digits that `values` were printed with, if they were."""
+    rule: StoppingRule | None = None
+    objection: str = ""
+    """What the tool's own validation found, if it failed. That alone makes the answer wrong."""
+    assurance: str = ""
+    """What the tool's own validation found, if it passed."""
+    suspect: str = ""
+    """The likely cause, should the answer prove wrong."""
+
+    @property
+    def numbers(self) -> Vector:
+        return np.asarray([] if self.values is None else self.values, np.float64)
+
+    def as_plain_data(self) -> Answer:
+        """With NumPy arrays and Python numbers in place of whatever types the backend uses."""
+        return replace(
+            self,
+            values=None if self.values is None else self.numbers,
+            vertices=None if self.vertices is None else np.asarray(self.vertices, np.int64),
+            triangles=None if self.triangles is None else float(self.triangles),
+        )
+
+    def at_revealed(self, vector: NDArray[Any]) -> NDArray[Any]:
+        """The entries of a whole `vector` that line up with `values`."""
+        return vector if self.vertices is None else vector[self.vertices]
+
+    def whole(self, count: int) -> Vector | None:
+        """One value for each of `count` vertices, if that much is revealed."""
+        if self.numbers.shape != (count,):
+            return None
+        return self.numbers if self.vertices is None else self.numbers[np.argsort(self.vertices)]
+
+    def print_error(self) -> Vector | float:
+        """How far printing may have moved each value: half a unit of its last digit."""
+        if self.digits is None:
+            return 0.0
+        sizes = np.abs(self.numbers)
+        has_digits = np.isfinite(sizes) & (sizes > 0)
+        leading = np.floor(np.log10(np.where(has_digits, sizes, 1)))
+        half_unit = 0.5 * 10 ** (leading + 1 - self.digits)
+        return np.where(has_digits, half_unit * (1 + 1e-6), 0)  # a tie may round either way

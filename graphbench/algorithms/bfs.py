@@ -1,0 +1,19 @@
+"""Breadth-first search: each vertex's number of arcs from the source, compared exactly."""
+
+import numpy as np
+
+from graphbench.algorithms.answer import Answer, Vector
+from graphbench.algorithms.base import Question, differences
+from graphbench.algorithms.traversal import Traversal
+
+
+class BreadthFirstSearch(Traversal):
+    name = "bfs"
+    title = "BFS"
+
+    def fault(self, question: Question, answer: Answer, expected: Vector) -> str:
+        expected = answer.at_revealed(expected)
+        differs = answer.numbers != expected
+        if answer.digits is not None:
+            differs &= ~np.isclose(answer.numbers, expected, rtol=0, atol=answer.print_error())
+        return differences(question, answer, expected, differs)

@@ -1,0 +1,73 @@
+"""Single-source shortest paths over weights that are not negative.
+
+Distances are exact where the backend's arithmetic is: integer weights, and a sum that its type
+holds. Elsewhere every addition along a path may round, so the allowance grows with the path.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from graphbench.algorithms.answer import Answer, Vector
+from graphbench.algorithms.base import Question, differences
+from graphbench.algorithms.traversal import Traversal
+
+if TYPE_CHECKING:
+    from graphbench.graph.canonical import Graph
+
+_EXACT_BELOW = {"float32": 2.0**24, "float64": 2.0**53}
+# The error of one addition, as a share of the sum. In float64 the reference rounds as well.
+_ROUNDING = {"float32": 2.0**-23, "float64": 2.0**-50}
+
+
+class ShortestPaths(Traversal):
+    name = "sssp"
+    title = "SSSP"
+    takes_weights = True
+
+    def obstacle(self, graph: Graph) -> str:
+        lightest, heaviest = graph.weight_range
+        if lightest < 0:
+            return (
+                f"the graph has negative weights (down to {lightest:g}), which shortest paths "
+                "cannot take. Use --weights abs|unit|random"
+            )
+        if heaviest * graph.vertices == np.inf:
+            return f"weights up to {heaviest:g} overflow when added. Use --weights unit|random"
+        return ""
+
+    def fault(self, question: Question, answer: Answer, expected: Vector) -> str:
+        graph, found, due = question.graph, answer.numbers, answer.at_revealed(expected)
+        if np.array_equal(found, due):
+            return ""
+        rounding, printing = _ROUNDING[answer.precision], answer.print_error()
+        distances = np.where(np.isfinite(due), due, 0)
+        may_round = np.isfinite(due) & (distances > 0)
+        if graph.has_integer_weights:
+            may_round &= distances >= _EXACT_BELOW[answer.precision]
+
+        # No path has fewer arcs than its length over the heaviest weight.
+        fewest_arcs = distances / (graph.weight_range[1] or 1)
+        allowance = rounding * distances * np.maximum(2, fewest_arcs / 2)
+        allowance += np.finfo(answer.precision).smallest_normal
+        differs = ~np.isclose(found, due, rtol=0, atol=printing + allowance * may_round)
+        if (differs & may_round).any():
+            least, most = map(answer.at_revealed, _bracket(question, expected, rounding))
+            differs &= ~(may_round & (least - printing <= found) & (found <= most + printing))
+        return differences(question, answer, due, differs)
+
+
+def _bracket(question: Question, expected: Vector, rounding: float) -> tuple[Vector, Vector]:
+    """The distances if every addition rounded down, and if every one rounded up."""
+    from scipy.sparse.csgraph import dijkstra
+
+    graph = question.graph
+    assert graph.weights is not None
+    error = rounding * (np.where(np.isfinite(expected), expected, 0)[graph.targets] + graph.weights)
+    least, most = (
+        dijkstra(graph.to_scipy(np.maximum(0, graph.weights + sign * error)), True, question.source)
+        for sign in (-1, 1)
+    )
+    return least, most

@@ -1,0 +1,39 @@
+"""Everything that a driver needs. docs/drivers.md shows how to write one."""
+
+from graphbench.algorithms.answer import Answer, StoppingRule
+from graphbench.algorithms.pagerank import DAMPING, MAX_ITERATIONS
+from graphbench.driver.interface import (
+    Backend,
+    Clock,
+    Driver,
+    Failure,
+    Measurement,
+    Problem,
+    Unavailable,
+    Unsupported,
+)
+from graphbench.driver.library import LibraryDriver
+from graphbench.driver.parameters import Parameter
+from graphbench.driver.process import Output, ProcessDriver, Reading
+from graphbench.graph.canonical import Graph
+
+__all__ = [
+    "DAMPING",
+    "MAX_ITERATIONS",
+    "Answer",
+    "Backend",
+    "Clock",
+    "Driver",
+    "Failure",
+    "Graph",
+    "LibraryDriver",
+    "Measurement",
+    "Output",
+    "Parameter",
+    "Problem",
+    "ProcessDriver",
+    "Reading",
+    "StoppingRule",
+    "Unavailable",
+    "Unsupported",
+]

@@ -1,0 +1,40 @@
+"""Telling from an exception or an exit status what happened to a case."""
+
+import re
+import signal
+
+from graphbench.driver.interface import Failure, OutOfMemory, TimedOut, Unavailable, Unsupported
+
+BY_STATUS = {kind.status: kind for kind in (Failure, OutOfMemory, TimedOut, Unavailable, Unsupported)}
+
+_OUT_OF_MEMORY = re.compile(
+    r"bad_alloc|out[ _]of[ _]memory|MemoryError|ErrorMemoryAllocation|cannot allocate memory", re.I
+)
+_SMALLER = "Try a smaller graph, or a machine with more memory"
+_QUOTED_CHARACTERS = 400
+
+
+def of_exception(error: BaseException) -> Failure:
+    if isinstance(error, Failure):
+        return error
+    message = last_words(f"{type(error).__name__}: {error}".removesuffix(": "))
+    if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error)):
+        return OutOfMemory(f"{message}. {_SMALLER}")
+    return Failure(message)
+
+
+def of_exit(who: str, returncode: int, log: str) -> Failure:
+    said = f": {last_words(log)}" if log.strip() else ""
+    if returncode in (-signal.SIGKILL, 128 + signal.SIGKILL):
+        return OutOfMemory(f"{who} was killed, as happens when memory runs out. {_SMALLER}")
+    if _OUT_OF_MEMORY.search(said):
+        return OutOfMemory(f"{who} ran out of memory{said}. {_SMALLER}")
+    if returncode < 0:
+        return Failure(f"{who} died of signal {-returncode} ({signal.strsignal(-returncode)}){said}")
+    return Failure(f"{who} exited with status {returncode}{said}")
+
+
+def last_words(log: str) -> str:
+    """The end of a log, on one line."""
+    words = " ".join(log[-100 * _QUOTED_CHARACTERS :].split())
+    return words if len(words) <= _QUOTED_CHARACTERS else "..." + words[-_QUOTED_CHARACTERS:]

@@ -1,0 +1,110 @@
+"""The Driver: what the core asks of a backend, always from inside a worker process."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from graphbench.algorithms.answer import Answer
+from graphbench.algorithms.pagerank import TOLERANCE
+from graphbench.driver.parameters import Parameter, Value
+from graphbench.graph.canonical import Graph
+from graphbench.status import Status
+
+
+class Failure(Exception):
+    """A case ended without an answer. The message gives the cause and the next step."""
+
+    status = Status.CRASHED
+
+
+class Unavailable(Failure):
+    """The backend cannot run on this machine."""
+
+    status = Status.UNAVAILABLE
+
+
+class Unsupported(Failure):
+    """The backend cannot solve this problem."""
+
+    status = Status.UNSUPPORTED
+
+
+class OutOfMemory(Failure):
+    status = Status.OUT_OF_MEMORY
+
+
+class TimedOut(Failure):
+    status = Status.TIMEOUT
+
+
+@dataclass(frozen=True)
+class Backend:
+    """What a driver found on this machine."""
+
+    version: str
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    """The versions of whatever else bears on its speed."""
+    device: str | None = None
+    """The GPU's name."""
+    caveat: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The graph is ready for the algorithm: weighted for sssp alone, and undirected for tc."""
+
+    algorithm: str
+    graph: Graph
+    file: Path | None = None
+    """The graph as Matrix Market, for a driver that `reads_file`."""
+    tolerance: float = TOLERANCE
+    """PageRank stops at an L1 change under this. It is tighter when the driver is a reference."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Whose clock gave the samples. Times of unlike kinds are marked where they are compared."""
+
+    kind: Literal["wall", "tool", "device"]
+    covers: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Measurement:
+    warmup_ms: list[float]
+    times_ms: list[float]
+    answer: Answer
+    """From a timed run."""
+    clock: Clock
+    peak_memory_bytes: int | None = None
+    device_memory_bytes: int | None = None
+    cold: bool = False
+    """Every sample came from a fresh process, so no warm-up could help it."""
+    notes: tuple[str, ...] = ()
+
+
+class Driver(ABC):
+    """Translates a problem for one backend. Most drivers extend LibraryDriver or ProcessDriver."""
+
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    reads_file: ClassVar[bool] = False
+
+    def __init__(self, params: Mapping[str, Value]) -> None:
+        defaults = {each.name: each.default for each in self.parameters if each.default is not None}
+        self.params = {**defaults, **params}
+
+    @abstractmethod
+    def probe(self) -> Backend:
+        """Describe the backend, or raise Unavailable. This runs in a worker of its own."""
+
+    @abstractmethod
+    def prepare(self, problem: Problem) -> float | None:
+        """Get ready, or raise Unsupported. Returns the ms that building the graph took, if known."""
+
+    @abstractmethod
+    def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
+        """Solve the prepared problem `warmup` + `runs` times. Only bfs and sssp have a source."""

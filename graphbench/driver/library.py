@@ -1,0 +1,67 @@
+"""The base for a backend that is called from Python. The clock is graphbench's."""
+
+import gc
+import resource
+import sys
+from abc import abstractmethod
+from pathlib import Path
+from time import perf_counter_ns
+from typing import Any
+
+from graphbench.algorithms.answer import Answer
+from graphbench.driver.interface import Clock, Driver, Measurement, Problem
+
+_CLOCK = Clock("wall", "one call, until any device is idle; not building or reading the answer")
+
+
+class LibraryDriver(Driver):
+    problem: Problem
+
+    @abstractmethod
+    def build(self, problem: Problem) -> None:
+        """Make the backend's own graph, or raise Unsupported. Timed apart from the runs."""
+
+    @abstractmethod
+    def solve(self, source: int | None) -> Any:
+        """The call that is timed. Return the backend's result as it comes."""
+
+    @abstractmethod
+    def answer(self, result: Any) -> Answer:
+        """Translate what `solve` returned. Not timed."""
+
+    def synchronize(self) -> None:
+        """Wait until the backend's device is idle, if it has one."""
+
+    def prepare(self, problem: Problem) -> float:
+        self.problem = problem
+        start = perf_counter_ns()
+        self.build(problem)
+        self.synchronize()
+        build_ms = (perf_counter_ns() - start) / 1e6
+        # Or a collection that walks the whole graph would land in some unlucky run.
+        gc.collect()
+        gc.freeze()
+        return build_ms
+
+    def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
+        samples_ms, result = [], None
+        for _ in range(warmup + runs):
+            del result  # freeing the last result is no part of the next run
+            self.synchronize()
+            start = perf_counter_ns()
+            result = self.solve(source)
+            self.synchronize()
+            samples_ms.append((perf_counter_ns() - start) / 1e6)
+        return Measurement(
+            warmup_ms=samples_ms[:warmup],
+            times_ms=samples_ms[warmup:],
+            peak_memory_bytes=_peak_memory_bytes(),
+            answer=self.answer(result),
+            clock=_CLOCK,
+        )
+
+
+def _peak_memory_bytes() -> int:
+    if sys.platform == "linux":  # where getrusage would include the peak of the parent process
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

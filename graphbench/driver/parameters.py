@@ -1,0 +1,77 @@
+"""A driver's parameters, and `NAME:key=value` as a user types it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from graphbench.errors import InputError, unknown
+
+Value = bool | int | float | str
+
+_TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
+_TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "some text"}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: type[Value]
+    help: str
+    default: Value | None = None
+    """None leaves the choice to the backend."""
+    choices: tuple[Value, ...] = ()
+
+    def parse(self, text: str) -> Value:
+        try:
+            value = _TRUTHS[text.lower()] if self.kind is bool else self.kind(text)
+            if not text or (isinstance(value, float) and not math.isfinite(value)):
+                raise ValueError(text)
+        except (KeyError, ValueError):
+            raise InputError(f"{self.name} must be {_KINDS[self.kind]}, not {text!r}.") from None
+        if self.choices and value not in self.choices:
+            raise unknown(self.name, text, map(spelled, self.choices))
+        return value
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A driver and the parameters chosen for it."""
+
+    driver: str
+    params: Mapping[str, Value] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, text: str) -> Setting:
+        """The values stay text until `typed` is given the driver's parameters."""
+        driver, _, rest = text.partition(":")
+        params: dict[str, Value] = {}
+        for pair in re.split(r":(?=[\w-]+=)", rest) if rest else ():
+            key, has_value, value = pair.partition("=")
+            if not has_value:
+                raise InputError(f"{text}: write a parameter as key=value, as in {driver}:{key}=1.")
+            if key in params:
+                raise InputError(f"{text}: {key} is set twice. Name the driver once a setting.")
+            params[key] = value
+        return cls(driver, params)
+
+    def typed(self, parameters: Iterable[Parameter]) -> Setting:
+        known = {parameter.name: parameter for parameter in parameters}
+        params = {}
+        for key, value in sorted(self.params.items()):
+            if not known:
+                raise InputError(f"{self}: {self.driver} has no parameters. Name it alone.")
+            if key not in known:
+                raise unknown(f"{self.driver} parameter", key, known)
+            params[key] = known[key].parse(spelled(value))
+        return Setting(self.driver, params)
+
+    def __str__(self) -> str:
+        return ":".join([self.driver, *(f"{k}={spelled(v)}" for k, v in self.params.items())])
+
+
+def spelled(value: Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,117 @@
+"""The base for a backend that is a program. The clock is the program's."""
+
+from __future__ import annotations
+
+import math
+import resource
+import subprocess
+import sys
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from graphbench.algorithms.answer import Answer
+from graphbench.driver.failures import of_exit
+from graphbench.driver.interface import Clock, Driver, Failure, Measurement, Problem, Unavailable
+
+
+@dataclass(frozen=True)
+class Output:
+    """All that one invocation left behind."""
+
+    program: str
+    returncode: int
+    stdout: str
+    stderr: str
+    folder: Path
+
+    @classmethod
+    def of(cls, command: Sequence[str], folder: Path, timeout: float | None = None) -> Output:
+        """Run a command in `folder`, with no shell."""
+        # Files, not pipes: nothing wakes up to drain them while the program is being timed.
+        with (
+            TemporaryFile("w+", encoding="utf-8", errors="replace") as stdout,
+            TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr,
+        ):
+            try:
+                code = subprocess.call(
+                    command, cwd=folder, stdout=stdout, stderr=stderr, timeout=timeout
+                )
+            except OSError as error:
+                raise Unavailable(f"cannot start {command[0]}: {error.strerror}") from error
+            stdout.seek(0)
+            stderr.seek(0)
+            return cls(Path(command[0]).name, code, stdout.read(), stderr.read(), folder)
+
+    def require_success(self) -> None:
+        if self.returncode:
+            raise of_exit(self.program, self.returncode, self.stderr.strip() or self.stdout)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What one invocation showed: a time for every run, in order, and the last run's answer."""
+
+    samples_ms: list[float]
+    answer: Answer
+    clock: Clock
+    notes: tuple[str, ...] = ()
+
+
+class ProcessDriver(Driver):
+    """Each invocation runs in an empty folder of its own, where the graph is `graph.mtx`."""
+
+    reads_file = True
+    GRAPH_FILE = "graph.mtx"
+    problem: Problem
+
+    @abstractmethod
+    def command(self, source: int | None, runs: int) -> Sequence[str]:
+        """The command line that solves the problem `runs` times."""
+
+    @abstractmethod
+    def read(self, output: Output) -> Reading:
+        """Parse strictly, and raise Failure for anything unexpected, a bad exit status included."""
+
+    def can_repeat(self) -> bool:
+        """Whether one process can do several runs. If not, each sample gets its own."""
+        return True
+
+    def prepare(self, problem: Problem) -> None:
+        self.problem = problem
+
+    def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
+        cold = not self.can_repeat()
+        counts = [1] * (warmup + runs) if cold else [warmup + runs]
+        readings = [self._invoke(source, count) for count in counts]
+        samples_ms = [sample for reading in readings for sample in reading.samples_ms]
+        timed = readings[warmup:] if cold else readings
+        # A race shows in some runs only, so one that the tool objects to is the one to check.
+        last = next((each for each in timed if each.answer.objection), timed[-1])
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        return Measurement(
+            warmup_ms=samples_ms[:warmup],
+            times_ms=samples_ms[warmup:],
+            answer=last.answer,
+            clock=last.clock,
+            peak_memory_bytes=peak * (1 if sys.platform == "darwin" else 1024),
+            cold=cold,
+            notes=last.notes,
+        )
+
+    def _invoke(self, source: int | None, runs: int) -> Reading:
+        assert self.problem.file is not None
+        with TemporaryDirectory() as name:
+            folder = Path(name)
+            (folder / self.GRAPH_FILE).symlink_to(self.problem.file)  # side files land here
+            output = Output.of(self.command(source, runs), folder)
+            reading = self.read(output)
+        if len(reading.samples_ms) != runs:
+            raise Failure(
+                f"{output.program} reported {len(reading.samples_ms)} times for {runs} runs"
+            )
+        if not all(math.isfinite(sample) and sample >= 0 for sample in reading.samples_ms):
+            raise Failure(f"{output.program} reported impossible times: {reading.samples_ms[:5]}")
+        return reading

@@ -1,0 +1,41 @@
+"""Facts about the machine that a measurement ran on."""
+
+import hashlib
+import os
+import platform
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from graphbench.results.record import Machine
+
+
+def this_machine() -> Machine:
+    host, cpu, cores = platform.node(), _cpu_model(), os.cpu_count() or 1
+    memory_bytes = psutil.virtual_memory().total
+    # The memory total shifts a little between boots, and that is no new machine.
+    identity = repr((host, cpu, cores, round(memory_bytes / 2**30)))
+    return Machine(
+        id=hashlib.sha256(identity.encode()).hexdigest()[:12],
+        host=host,
+        cpu=cpu,
+        cores=cores,
+        memory_bytes=memory_bytes,
+        os=f"{platform.system()} {platform.release()}",
+    )
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, which a scheduler may have narrowed."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _cpu_model() -> str:
+    with suppress(OSError):
+        if model := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
+            return model[1].strip()
+    return platform.processor() or platform.machine()

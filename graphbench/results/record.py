@@ -1,0 +1,93 @@
+"""The record of one case in one round: its verdict, its raw samples and their provenance."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from graphbench.driver.interface import Clock
+from graphbench.driver.parameters import Setting, Value
+from graphbench.status import Status
+
+
+@dataclass(frozen=True, slots=True)
+class GraphFacts:
+    """The graph after cleaning, and what cleaning dropped."""
+
+    name: str
+    vertices: int
+    arcs: int
+    directed: bool
+    fingerprint: str
+    self_loops_dropped: int
+    duplicates_dropped: int
+
+
+@dataclass(frozen=True, slots=True)
+class Machine:
+    id: str
+    host: str
+    cpu: str
+    cores: int
+    memory_bytes: int
+    os: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """docs/results.md describes each field."""
+
+    driver: str
+    params: dict[str, Value]
+    label: str | None
+    algorithm: str
+    source: int | str | None
+    graph: GraphFacts
+    status: Status
+    detail: str = ""
+    reference: str | None = None
+    warmup_ms: list[float] = field(default_factory=list)
+    times_ms: list[float] = field(default_factory=list)
+    answer: dict[str, float | None] | None = None
+
+    build_ms: float | None = None
+    edges: int | None = None
+    peak_memory_bytes: int | None = None
+    device_memory_bytes: int | None = None
+    clock: Clock | None = None
+    cold: bool = False
+    stopping_rule: str | None = None
+    comparable: bool = True
+    notes: list[str] = field(default_factory=list)
+
+    id: str
+    run: str
+    round: int
+    started_at: str
+    command: str | None
+    seed: int
+    weights: str | None
+    threads: int
+    device: str | None
+    version: str | None
+    versions: dict[str, str]
+    machine: Machine
+
+    @property
+    def setting(self) -> str:
+        """The driver and its parameters, as `--driver` takes them."""
+        return str(Setting(self.driver, self.params))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record as `--json` prints it."""
+        return asdict(self) | {"status": self.status.value}
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> Record:
+        nested = {
+            "graph": GraphFacts(**fields["graph"]),
+            "status": Status(fields["status"]),
+            "clock": fields["clock"] and Clock(**fields["clock"]),
+            "machine": Machine(**fields["machine"]),
+        }
+        return cls(**(fields | nested))

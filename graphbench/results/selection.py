@@ -1,0 +1,69 @@
+"""Choosing among stored records."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from graphbench import algorithms
+from graphbench.errors import InputError, did_you_mean
+from graphbench.results.record import Record
+from graphbench.text import split_commas
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A record has to match one value of every field that has any."""
+
+    drivers: Sequence[str] = ()
+    algorithms: Sequence[str] = ()
+    graphs: Sequence[str] = ()
+    labels: Sequence[str] = ()
+    machines: Sequence[str] = ()
+    since: str | None = None
+    until: str | None = None
+
+    def apply(self, records: list[Record]) -> list[Record]:
+        names = [algorithms.named(name).name for name in split_commas(self.algorithms)]
+        fields: list[tuple[Sequence[str], Callable[[Record], tuple[str, ...]]]] = [
+            (self.drivers, lambda record: (record.driver, record.setting)),
+            (names, lambda record: (record.algorithm,)),
+            (self.graphs, lambda record: (record.graph.name, record.graph.fingerprint)),
+            (self.labels, lambda record: (record.label or "",)),
+            (self.machines, lambda record: (record.machine.host, record.machine.id)),
+        ]
+        for values, names_of in fields:
+            if values:
+                wanted = {*values, *split_commas(values)}
+                records = [record for record in records if not wanted.isdisjoint(names_of(record))]
+        if self.since:
+            first = _moment("--since", self.since)
+            records = [each for each in records if datetime.fromisoformat(each.started_at) >= first]
+        if self.until:
+            last = _moment("--until", self.until, time_of_a_date="T23:59:59.999999")
+            records = [each for each in records if datetime.fromisoformat(each.started_at) <= last]
+        return records
+
+    def why_empty(self, records: list[Record]) -> str:
+        """What to say when none of the `records` is selected."""
+        if not records:
+            return "the store holds no records yet. `graphbench run` adds some."
+        known = {
+            name
+            for record in records
+            for name in (record.driver, record.graph.name, record.label or "", record.machine.host)
+        }
+        typed = split_commas([*self.drivers, *self.graphs, *self.labels, *self.machines])
+        hint = next((did_you_mean(word, known) for word in typed if word not in known), "")
+        return f"no record matches.{hint} `graphbench results list` shows what the store holds."
+
+
+def _moment(option: str, text: str, time_of_a_date: str = "") -> datetime:
+    try:
+        moment = datetime.fromisoformat(text + time_of_a_date if len(text) <= 10 else text)
+    except ValueError:
+        raise InputError(
+            f"{option} {text!r} is not a date. Write it like 2026-03-31 or 2026-03-31T14:30."
+        ) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,1 @@
+"""From a plan to records: graphs, references, workers and their supervision."""

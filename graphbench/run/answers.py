@@ -1,0 +1,50 @@
+"""Writing whole answers as `id value` lines, for --answers."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from graphbench.algorithms.answer import Answer
+from graphbench.errors import InputError
+from graphbench.graph import cache
+from graphbench.graph.ids import VertexIds
+from graphbench.results.record import Record
+from graphbench.text import printable
+
+_MAX_NAME_PART = 60
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise _cannot_write(folder, error) from error
+
+
+def write(folder: Path, record: Record, answer: Answer, ids: VertexIds) -> None:
+    """Write as much as the driver revealed. An unreached vertex has `inf`."""
+    parts = [record.graph.name, record.algorithm, record.source, record.setting]
+    path = folder / f"{'_'.join(_safe(str(part)) for part in parts if part is not None)}.txt"
+    vertices = range(len(ids)) if answer.vertices is None else answer.vertices
+    try:
+        with path.open("w", encoding="utf-8") as file:
+            if answer.triangles is not None:
+                file.write(f"triangles {_number(answer.triangles)}\n")
+                return
+            for vertex, value in zip(vertices, answer.numbers.ravel().tolist(), strict=False):
+                if 0 <= vertex < len(ids):
+                    file.write(f"{printable(str(ids[vertex]))} {_number(value)}\n")
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
+def _number(value: float) -> str:
+    return repr(value).removesuffix(".0")
+
+
+def _safe(part: str) -> str:
+    quoted = quote(part, safe=":=+", errors="surrogateescape")
+    return quoted if len(quoted) <= _MAX_NAME_PART else f"{quoted[:45]}~{cache.key(part)[:12]}"
+
+
+def _cannot_write(path: Path, error: OSError) -> InputError:
+    return InputError(f"cannot write {path}: {error.strerror}. Give --answers another folder.")

@@ -1,0 +1,48 @@
+"""Small graphs of the kinds that backends get wrong, for `graphbench drivers check`."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import numpy as np
+
+from graphbench.graph.cleaning import RawGraph
+from graphbench.graph.ids import VertexIds
+from graphbench.graph.loading import LoadedGraph, load_raw
+from graphbench.run.plan import Plan
+
+Edge = tuple[int, int, float]
+
+_TRIANGLE: list[Edge] = [(0, 1, 2), (1, 2, 3), (0, 2, 9)]
+_CLIQUE: list[Edge] = [(a, b, a + b) for a, b in combinations(range(3, 7), 2)]
+
+# Each is: vertices, directed, edges. Searches start from the first vertex and from the third.
+_GRAPHS: dict[str, tuple[int, bool, list[Edge]]] = {
+    "directed": (5, True, [(0, 1, 4), (1, 0, 1), (1, 2, 1), (2, 0, 7), (2, 3, 2), (3, 1, 5), (4, 0, 1)]),
+    "disconnected": (7, False, _TRIANGLE + _CLIQUE),
+    "isolated-last-vertex": (5, False, [*_TRIANGLE, (2, 3, 1)]),
+    "zero-weights": (5, False, [(0, 1, 0), (1, 2, 0), (0, 2, 5), (2, 3, 4), (3, 4, 0)]),
+    "fractional-weights": (4, True, [(0, 1, 0.7), (1, 2, 0.6), (0, 2, 1.4), (2, 3, 0.1), (3, 0, 2)]),
+    "dangling-vertices": (6, True, [*_TRIANGLE, (0, 3, 1), (4, 3, 1), (1, 5, 6)]),
+    "no-edges": (3, False, []),
+}
+
+
+def plan(driver: str, *, device: int | None = None, timeout: float = 60) -> Plan:
+    """Every algorithm on every graph. Repeated runs expose state that one run leaves behind."""
+    return Plan(
+        graphs=[_load(name) for name in _GRAPHS],
+        drivers=[driver],
+        source_ids=[0, 2],
+        warmup=1,
+        runs=1,
+        device=device,
+        timeout=timeout,
+    )
+
+
+def _load(name: str) -> LoadedGraph:
+    vertices, directed, edges = _GRAPHS[name]
+    tails, heads, weights = np.array(edges, np.float64).reshape(-1, 3).T
+    ends = tails.astype(np.int32), heads.astype(np.int32)
+    return load_raw(RawGraph(VertexIds(range(vertices)), *ends, weights.copy(), directed), name)

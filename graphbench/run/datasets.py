@@ -1,0 +1,106 @@
+"""Where the datasets package meets the core: its files are loaded, and their counts checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from graphbench.errors import InputError
+from graphbench.graph import cache, readers
+from graphbench.graph.cleaning import require_room
+from graphbench.graph.loading import LoadedGraph, load_file
+from graphbench.graph.readers import matrix_market
+from graphbench.run.observer import Observer
+from graphbench_datasets import DatasetError, archives, catalog
+from graphbench_datasets.catalog import Dataset
+from graphbench_datasets.shelf import Shelf
+
+
+def shelf() -> Shelf:
+    return Shelf(cache.root() / "datasets")
+
+
+def find(name: str) -> list[Dataset]:
+    with _as_input_errors():
+        return catalog.find(name)
+
+
+def download(dataset: Dataset, observer: Observer) -> Path:
+    """The dataset's graph file, downloaded now if it is not here yet."""
+    progress = partial(observer.downloading, dataset.name)
+    with _as_input_errors():
+        return shelf().obtain(dataset, progress, partial(_check_counts, dataset, observer))
+
+
+def import_archive(dataset: Dataset, archive: Path, observer: Observer) -> Path:
+    with _as_input_errors():
+        return shelf().add(dataset, archive, partial(_check_counts, dataset, observer))
+
+
+def remove(dataset: Dataset, *, forget: bool) -> bool:
+    with _as_input_errors():
+        return shelf().remove(dataset, forget=forget)
+
+
+def load(dataset: Dataset, undirected: bool, observer: Observer) -> LoadedGraph:
+    if dataset.vertices and dataset.entries and not shelf().file(dataset):
+        require_room(  # before a long download, not after it
+            dataset.name,
+            dataset.vertices,
+            dataset.entries,
+            directed=bool(dataset.directed),
+            weighted=bool(dataset.weighted),
+        )
+    file = download(dataset, observer)
+    observer.starting(f"reading {dataset.name}")
+    return _load(dataset, file, undirected)
+
+
+def unpack(archive: Path) -> Path:
+    """The graph file in an archive of the user's, unpacked into the cache."""
+    with _as_input_errors():
+        try:
+            identity = cache.key("archive", archive.name, cache.checksum(archive))
+        except OSError as error:
+            raise InputError(f"cannot read {archive}: {error.strerror}.") from error
+        fill = partial(archives.unpack, archive, archives.Contents(archives.stem(archive.name)))
+        entry = cache.obtain(cache.root() / "graphs" / identity, fill)
+        return archives.graph_file(entry.folder / name for name in entry.checksums)
+
+
+def _load(dataset: Dataset, file: Path, undirected: bool) -> LoadedGraph:
+    # An edge list does not say whether it is directed; the catalog does.
+    says_itself = readers.format_suffix(file) in (".mtx", ".e")
+    undirected |= dataset.directed is False and not says_itself
+    return load_file(file, dataset.name, undirected=undirected)
+
+
+def _check_counts(dataset: Dataset, observer: Observer, file: Path) -> None:
+    observer.starting(f"checking {dataset.name}")
+    try:
+        if readers.format_suffix(file) == ".mtx":  # the reader holds the body to the header later
+            header = matrix_market.read_header(file)
+            found = header.vertices, header.entries
+        else:
+            loaded = _load(dataset, file, undirected=False)
+            dropped = loaded.cleaning.self_loops + loaded.cleaning.duplicates
+            found = loaded.graph.vertices, loaded.graph.edges + dropped
+    except InputError as error:
+        raise DatasetError(str(error).replace(f"{file.parent}/", "")) from error
+    if dataset.vertices is not None and found != (dataset.vertices, dataset.entries):
+        raise DatasetError(
+            f"{dataset.name} should have {dataset.vertices} vertices and {dataset.entries} "
+            f"entries, but this file has {found[0]} and {found[1]}. If it is the graph you want, "
+            "give its path to --graph."
+        )
+
+
+@contextmanager
+def _as_input_errors() -> Iterator[None]:
+    try:
+        with cache.writing():
+            yield
+    except DatasetError as error:
+        raise InputError(str(error)) from error

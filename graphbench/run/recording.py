@@ -1,0 +1,101 @@
+"""Turning what a worker gave, or failed to give, into a record with a verdict."""
+
+from __future__ import annotations
+
+import platform
+import uuid
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+from graphbench.algorithms.pagerank import is_looser
+from graphbench.driver import Measurement
+from graphbench.results.machine import this_machine
+from graphbench.results.record import GraphFacts, Machine, Record
+from graphbench.run.contenders import Contender
+from graphbench.run.references import Reference
+from graphbench.run.workload import Workload
+from graphbench.status import Status
+from graphbench.version import VERSION
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What all the records of one run share."""
+
+    label: str | None
+    command: str | None
+    threads: int
+    run: str = field(default_factory=lambda: uuid.uuid4().hex)
+    machine: Machine = field(default_factory=this_machine)
+
+    def begin(
+        self, workload: Workload, contender: Contender, source: int | None, round_number: int
+    ) -> Record:
+        """The record of a case that is about to run."""
+        loaded, backend = workload.loaded, contender.backend
+        return Record(
+            driver=contender.setting.driver,
+            params=dict(contender.setting.params),
+            label=self.label,
+            algorithm=workload.algorithm.name,
+            source=None if source is None else loaded.ids[source],
+            graph=GraphFacts(
+                loaded.name,
+                loaded.graph.vertices,
+                loaded.graph.arcs,
+                loaded.graph.directed,
+                loaded.stored.fingerprint,
+                loaded.cleaning.self_loops,
+                loaded.cleaning.duplicates,
+            ),
+            status=Status.UNCHECKED,
+            id=uuid.uuid4().hex,
+            run=self.run,
+            round=round_number,
+            started_at=datetime.now(UTC).isoformat(timespec="microseconds"),
+            command=self.command,
+            seed=workload.seed,
+            weights=workload.weights,
+            threads=self.threads,
+            device=backend.device if backend else None,
+            version=backend.version if backend else None,
+            versions={
+                "graphbench": VERSION,
+                "python": platform.python_version(),
+                **(backend.libraries if backend else {}),
+            },
+            machine=self.machine,
+        )
+
+
+def judged(
+    record: Record,
+    workload: Workload,
+    source: int | None,
+    measurement: Measurement,
+    reference: Reference,
+) -> Record:
+    algorithm, answer = workload.algorithm, measurement.answer
+    expected = reference.expected(source)
+    verdict = algorithm.judge(workload.question(source), answer, expected)
+    result = algorithm.whole(answer, workload.graph)
+    detail, checked_by = verdict.detail, reference.name if expected is not None else None
+    if verdict.status is Status.UNCHECKED:
+        detail, checked_by = detail or reference.obstacle, None
+    return replace(
+        record,
+        status=verdict.status,
+        detail=detail,
+        reference="graphbench" if verdict.is_variant else checked_by,
+        warmup_ms=list(map(float, measurement.warmup_ms)),
+        times_ms=list(map(float, measurement.times_ms)),
+        answer=None if result is None else algorithm.summarize(result),
+        edges=algorithm.edges_done(workload.graph, result if expected is None else expected),
+        peak_memory_bytes=measurement.peak_memory_bytes,
+        device_memory_bytes=measurement.device_memory_bytes,
+        clock=measurement.clock,
+        cold=measurement.cold,
+        stopping_rule=str(answer.rule) if answer.rule else None,
+        comparable=not (answer.rule and is_looser(answer.rule)),
+        notes=list(measurement.notes),
+    )

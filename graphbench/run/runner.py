@@ -1,0 +1,175 @@
+"""The order of a run: graph by graph, references first, then rounds with the drivers interleaved."""
+
+from __future__ import annotations
+
+import platform
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+
+from filelock import FileLock, Timeout
+
+from graphbench import algorithms
+from graphbench.driver import Failure, Unavailable, Unsupported, registry
+from graphbench.graph import cache
+from graphbench.results.machine import usable_cores
+from graphbench.results.record import Record
+from graphbench.results.store import Store
+from graphbench.run import answers, graphs
+from graphbench.run.contenders import Contender, probe
+from graphbench.run.observer import Observer
+from graphbench.run.plan import DEFAULT_GRAPH, Plan
+from graphbench.run.recording import Provenance, judged
+from graphbench.run.references import Reference, References
+from graphbench.run.supervisor import Resources, Worker
+from graphbench.run.workload import Workload
+from graphbench.text import counted, split_commas
+
+
+def execute(plan: Plan, store: Store | None, observer: Observer) -> list[Record]:
+    """Run the plan. All of it is validated first, and each record is stored as it appears."""
+    names = split_commas(plan.algorithms) or list(algorithms.ALGORITHMS)
+    chosen = list(dict.fromkeys(map(algorithms.named, names)))
+    resources = Resources(int(plan.threads or usable_cores()), plan.device)
+
+    with _machine_to_ourselves(observer):
+        observer.starting("looking for drivers")
+        contenders, reference = _contenders(plan, resources, observer)
+        loaded = graphs.load_all(plan.graphs or [DEFAULT_GRAPH], plan.undirected, observer)
+        workloads = deque(Workload.of(graph, each, plan) for graph in loaded for each in chosen)
+        _announce(workloads, plan, observer)
+        if plan.answers:
+            answers.make_folder(plan.answers)
+        if store:
+            store.require_writable()
+        observer.planned(sum(len(w.sources) for w in workloads) * len(contenders) * plan.rounds)
+
+        command = plan.command(
+            [each.name for each in contenders], [each.name for each in chosen], resources.threads
+        )
+        provenance = Provenance(plan.label, command, resources.threads)
+        references = References(reference, contenders, resources, plan.timeout, observer)
+        run = _Run(plan, resources, provenance, references, store, observer, [])
+        while workloads:  # and let go of each one's memory maps
+            run.workload(workloads.popleft(), contenders)
+        return run.records
+
+
+@dataclass(frozen=True)
+class _Run:
+    plan: Plan
+    resources: Resources
+    provenance: Provenance
+    references: References
+    store: Store | None
+    observer: Observer
+    records: list[Record]
+
+    def workload(self, workload: Workload, contenders: Sequence[Contender]) -> None:
+        self.observer.starting(f"{workload}: preparing")
+        able = [each for each in contenders if each.backend and not workload.obstacle]
+        references = self.references.for_each(able, workload)
+        order = deque(contenders)
+        for number in range(1, self.plan.rounds + 1):
+            for contender in order:
+                pending = deque(workload.sources)
+                if contender.name not in references:
+                    failure = Unavailable(contender.obstacle)
+                    cause = Unsupported(workload.obstacle) if contender.backend else failure
+                    self._fail_all(workload, contender, pending, number, cause)
+                while pending:
+                    self._use_a_worker(workload, contender, pending, number, references[contender.name])
+            order.rotate(-1)  # so that no driver always follows the same one
+
+    def _use_a_worker(
+        self,
+        workload: Workload,
+        contender: Contender,
+        pending: deque[int | None],
+        round_number: int,
+        reference: Reference,
+    ) -> None:
+        """Take sources from `pending` until none is left, or one costs the worker its life."""
+        plan, task = self.plan, workload.task(contender)
+        of_rounds = f", round {round_number} of {plan.rounds}" if plan.rounds > 1 else ""
+        self.observer.starting(f"{workload}: {contender.name}{of_rounds}")
+        with Worker(self.resources) as worker:
+            try:
+                build_ms = worker.prepare(contender.setting, task, plan.timeout)
+            except Failure as failure:  # it would be the same for every source
+                self._fail_all(workload, contender, pending, round_number, failure)
+            while pending:
+                source = pending.popleft()
+                record = self.provenance.begin(workload, contender, source, round_number)
+                record = replace(record, build_ms=build_ms)
+                try:
+                    measurement = worker.measure(source, plan.warmup, plan.runs, plan.timeout)
+                except Failure as failure:
+                    self._keep(replace(record, status=failure.status, detail=str(failure)))
+                    return
+                self._keep(judged(record, workload, source, measurement, reference))
+                if plan.answers:
+                    answers.write(plan.answers, record, measurement.answer, workload.loaded.ids)
+
+    def _fail_all(
+        self,
+        workload: Workload,
+        contender: Contender,
+        pending: deque[int | None],
+        round_number: int,
+        failure: Failure,
+    ) -> None:
+        while pending:
+            record = self.provenance.begin(workload, contender, pending.popleft(), round_number)
+            self._keep(replace(record, status=failure.status, detail=str(failure)))
+
+    def _keep(self, record: Record) -> None:
+        if self.store:
+            self.store.add([record])
+        self.records.append(record)
+        self.observer.finished(record)
+
+
+def _contenders(
+    plan: Plan, resources: Resources, observer: Observer
+) -> tuple[list[Contender], Contender | None]:
+    """The settings to measure, and the reference if one is named."""
+    named = split_commas(plan.drivers)
+    wanted = [*(named or registry.installed()), *([plan.reference] if plan.reference else [])]
+    found = probe(wanted, resources)
+    reference = found.pop() if plan.reference else None
+    if reference and not reference.backend:
+        raise Unavailable(f"the reference, {reference.name}, is unavailable: {reference.obstacle}.")
+    if not named and (missing := [each.name for each in found if not each.backend]):
+        observer.note(f"Not available here: {', '.join(missing)}. `graphbench drivers` says why.")
+    usable = {each.name: each for each in found if named or each.backend}
+    return list(usable.values()), reference
+
+
+def _announce(workloads: Sequence[Workload], plan: Plan, observer: Observer) -> None:
+    """Say where the problem is not quite what was asked for."""
+    notes = []
+    for workload in workloads:
+        name, count = workload.loaded.name, len(workload.sources)
+        if workload.weights == "random" and plan.weights != "random":
+            notes.append(f"{name} has no weights, so sssp uses seeded integers from 1 to 255.")
+        if workload.algorithm.takes_source and count < (plan.sources or 1):
+            notes.append(f"{name} has only {counted(count, 'vertex', 'vertices')} to start from.")
+    for note in dict.fromkeys(notes):
+        observer.note(note)
+
+
+@contextmanager
+def _machine_to_ourselves(observer: Observer) -> Iterator[None]:
+    """Take turns with other runs. The host's name keeps machines that share a cache apart."""
+    with ExitStack() as held:
+        with cache.writing():
+            cache.root().mkdir(parents=True, exist_ok=True)
+            lock = FileLock(cache.root() / f"running-on-{platform.node()}.lock")
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                observer.note("Waiting for another graphbench run on this machine to finish.")
+                held.enter_context(lock.acquire(poll_interval=0.5))
+        yield
