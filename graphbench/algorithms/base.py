@@ -133,7 +133,10 @@ def _malformation(question: Question, answer: Answer) -> str:
     due = count if vertices is None else len(vertices)
     if values.shape != (due,):
         return f"the answer has {' × '.join(map(str, values.shape))} values for {due} vertices"
-    if vertices is not None and len(np.unique(vertices[(vertices >= 0) & (vertices < count)])) < due:
+    if (
+        vertices is not None
+        and len(np.unique(vertices[(vertices >= 0) & (vertices < count)])) < due
+    ):
         return "the answer names a vertex twice, or one that is not in the graph"
     if not (values >= 0).all():
         place = int(np.argmin(values >= 0))

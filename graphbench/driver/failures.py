@@ -5,7 +5,9 @@ import signal
 
 from graphbench.driver.interface import Failure, OutOfMemory, TimedOut, Unavailable, Unsupported
 
-BY_STATUS = {kind.status: kind for kind in (Failure, OutOfMemory, TimedOut, Unavailable, Unsupported)}
+BY_STATUS = {
+    kind.status: kind for kind in (Failure, OutOfMemory, TimedOut, Unavailable, Unsupported)
+}
 
 _OUT_OF_MEMORY = re.compile(
     r"bad_alloc|out[ _]of[ _]memory|MemoryError|ErrorMemoryAllocation|cannot allocate memory", re.I
@@ -30,7 +32,9 @@ def of_exit(who: str, returncode: int, log: str) -> Failure:
     if _OUT_OF_MEMORY.search(said):
         return OutOfMemory(f"{who} ran out of memory{said}. {_SMALLER}")
     if returncode < 0:
-        return Failure(f"{who} died of signal {-returncode} ({signal.strsignal(-returncode)}){said}")
+        return Failure(
+            f"{who} died of signal {-returncode} ({signal.strsignal(-returncode)}){said}"
+        )
     return Failure(f"{who} exited with status {returncode}{said}")
 
 

@@ -103,7 +103,7 @@ class Driver(ABC):
 
     @abstractmethod
     def prepare(self, problem: Problem) -> float | None:
-        """Get ready, or raise Unsupported. Returns the ms that building the graph took, if known."""
+        """Get ready, or raise Unsupported. Returns the ms spent building the graph, if known."""
 
     @abstractmethod
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:

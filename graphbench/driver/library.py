@@ -32,6 +32,10 @@ class LibraryDriver(Driver):
     def synchronize(self) -> None:
         """Wait until the backend's device is idle, if it has one."""
 
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of the times should know."""
+        return ()
+
     def prepare(self, problem: Problem) -> float:
         self.problem = problem
         start = perf_counter_ns()
@@ -58,6 +62,7 @@ class LibraryDriver(Driver):
             peak_memory_bytes=_peak_memory_bytes(),
             answer=self.answer(result),
             clock=_CLOCK,
+            notes=self.notes(),
         )
 
 

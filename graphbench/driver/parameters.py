@@ -25,6 +25,12 @@ class Parameter:
     """None leaves the choice to the backend."""
     choices: tuple[Value, ...] = ()
 
+    @property
+    def values(self) -> str:
+        """What it takes, in words."""
+        values = " | ".join(map(spelled, self.choices)) or _KINDS[self.kind]
+        return values if self.default is None else f"{values}; {spelled(self.default)} by default"
+
     def parse(self, text: str) -> Value:
         try:
             value = _TRUTHS[text.lower()] if self.kind is bool else self.kind(text)
@@ -61,13 +67,14 @@ class Setting:
     def typed(self, parameters: Iterable[Parameter]) -> Setting:
         known = {parameter.name: parameter for parameter in parameters}
         params = {}
-        for key, value in sorted(self.params.items()):
+        for typed_key, value in self.params.items():
+            key = typed_key if typed_key in known else typed_key.replace("-", "_")
             if not known:
                 raise InputError(f"{self}: {self.driver} has no parameters. Name it alone.")
             if key not in known:
                 raise unknown(f"{self.driver} parameter", key, known)
             params[key] = known[key].parse(spelled(value))
-        return Setting(self.driver, params)
+        return Setting(self.driver, dict(sorted(params.items())))
 
     def __str__(self) -> str:
         return ":".join([self.driver, *(f"{k}={spelled(v)}" for k, v in self.params.items())])

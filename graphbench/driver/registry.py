@@ -27,7 +27,9 @@ def load(name: str) -> type[Driver]:
     try:
         driver = entry.load()
     except ImportError as error:
-        raise Unavailable(f"cannot import {entry.module}: {error}. Install what it needs") from error
+        raise Unavailable(
+            f"cannot import {entry.module}: {error}. Install what it needs"
+        ) from error
     if not (isinstance(driver, type) and issubclass(driver, Driver)):
         raise Unavailable(f"{entry.value} is not a graphbench.driver.Driver. Fix its entry point")
     return driver

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,7 +39,7 @@ class LoadedGraph:
 
 
 def graphs_folder() -> Path:
-    return cache.root() / "graphs"
+    return cache.root() / "parsed-graphs"
 
 
 def load_file(path: Path, name: str, *, undirected: bool = False) -> LoadedGraph:
@@ -57,6 +58,21 @@ def load_file(path: Path, name: str, *, undirected: bool = False) -> LoadedGraph
         return raw
 
     return _load(name, (contents, readers.format_suffix(path)), read, undirected)
+
+
+def forget_file(path: Path) -> None:
+    """Drop all that was cached from this file."""
+    contents = [cache.checksum(file) for file in readers.files_of(path)]
+    for undirected in (False, True):
+        folder = _folder((contents, readers.format_suffix(path)), undirected)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def clear_cache() -> int:
+    """Drop every cached graph. Returns the bytes freed."""
+    size = sum(file.stat().st_size for file in graphs_folder().rglob("*") if file.is_file())
+    shutil.rmtree(graphs_folder(), ignore_errors=True)
+    return size
 
 
 def load_generated(text: str) -> LoadedGraph:
@@ -85,7 +101,7 @@ def _load(
         facts = {"directed": graph.directed, "cleaning": vars(cleaning), "notes": raw.notes}
         (folder / "facts.json").write_text(json.dumps(facts))
 
-    entry = cache.obtain(graphs_folder() / cache.key(_CACHE_FORMAT, identity, undirected), fill)
+    entry = cache.obtain(_folder(identity, undirected), fill)
     facts = json.loads((entry.folder / "facts.json").read_bytes())
     return LoadedGraph(
         name,
@@ -94,6 +110,10 @@ def _load(
         Cleaning(**facts["cleaning"]),
         tuple(facts["notes"]),
     )
+
+
+def _folder(identity: object, undirected: bool) -> Path:
+    return graphs_folder() / cache.key(_CACHE_FORMAT, identity, undirected)
 
 
 def _write_ids(ids: VertexIds, folder: Path) -> None:

@@ -1,6 +1,8 @@
 """Writing the canonical graph as Matrix Market."""
 
+import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,29 @@ from numpy.typing import NDArray
 from pyarrow import csv
 from xopen import xopen
 
+from graphbench.errors import InputError
 from graphbench.graph.canonical import Graph
 
 _PLAIN_ROWS = csv.WriteOptions(include_header=False, delimiter=" ")
+
+
+def require_matrix_market_name(path: Path) -> None:
+    """Under another name, the file would be misleading."""
+    if not re.search(r"\.mtx(\.(gz|bz2|xz|zst))?$", path.name):
+        raise InputError(
+            f"{path}: the file will be Matrix Market. End its name in .mtx or .mtx.gz."
+        )
+
+
+def save(graph: Graph, path: Path) -> None:
+    """Write a file for the user. It replaces an older one only once it is complete."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent) as folder:
+            write_matrix_market(graph, Path(folder, path.name))
+            Path(folder, path.name).replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. Name another file.") from error
 
 
 def write_matrix_market(graph: Graph, path: Path) -> None:

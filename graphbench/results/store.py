@@ -17,7 +17,6 @@ from graphbench.errors import InputError
 from graphbench.results.record import Record
 
 FORMAT_VERSION = 1
-DEFAULT_PATH = Path("graphbench.db")
 
 _APPLICATION_ID = int.from_bytes(b"grbn")
 _SCHEMA = (

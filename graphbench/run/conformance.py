@@ -18,11 +18,19 @@ _CLIQUE: list[Edge] = [(a, b, a + b) for a, b in combinations(range(3, 7), 2)]
 
 # Each is: vertices, directed, edges. Searches start from the first vertex and from the third.
 _GRAPHS: dict[str, tuple[int, bool, list[Edge]]] = {
-    "directed": (5, True, [(0, 1, 4), (1, 0, 1), (1, 2, 1), (2, 0, 7), (2, 3, 2), (3, 1, 5), (4, 0, 1)]),
+    "directed": (
+        5,
+        True,
+        [(0, 1, 4), (1, 0, 1), (1, 2, 1), (2, 0, 7), (2, 3, 2), (3, 1, 5), (4, 0, 1)],
+    ),
     "disconnected": (7, False, _TRIANGLE + _CLIQUE),
     "isolated-last-vertex": (5, False, [*_TRIANGLE, (2, 3, 1)]),
     "zero-weights": (5, False, [(0, 1, 0), (1, 2, 0), (0, 2, 5), (2, 3, 4), (3, 4, 0)]),
-    "fractional-weights": (4, True, [(0, 1, 0.7), (1, 2, 0.6), (0, 2, 1.4), (2, 3, 0.1), (3, 0, 2)]),
+    "fractional-weights": (
+        4,
+        True,
+        [(0, 1, 0.7), (1, 2, 0.6), (0, 2, 1.4), (2, 3, 0.1), (3, 0, 2)],
+    ),
     "dangling-vertices": (6, True, [*_TRIANGLE, (0, 3, 1), (4, 3, 1), (1, 5, 6)]),
     "no-edges": (3, False, []),
 }

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from graphbench.errors import InputError
+from graphbench.errors import InputError, did_you_mean
 from graphbench.graph import cache, readers
 from graphbench.graph.cleaning import require_room
-from graphbench.graph.loading import LoadedGraph, load_file
+from graphbench.graph.loading import LoadedGraph, forget_file, graphs_folder, load_file
 from graphbench.graph.readers import matrix_market
 from graphbench.run.observer import Observer
+from graphbench.text import split_commas
 from graphbench_datasets import DatasetError, archives, catalog
 from graphbench_datasets.catalog import Dataset
 from graphbench_datasets.shelf import Shelf
@@ -25,6 +28,39 @@ def shelf() -> Shelf:
 def find(name: str) -> list[Dataset]:
     with _as_input_errors():
         return catalog.find(name)
+
+
+def require(names: Iterable[str]) -> list[Dataset]:
+    """The datasets that these names and sets stand for."""
+    found = []
+    for name in (
+        part for each in names for part in ([each] if "://" in each else split_commas([each]))
+    ):
+        if not (datasets := find(name)):
+            raise InputError(
+                f"unknown dataset {name!r}.{did_you_mean(name, catalog.names())} Name one of "
+                "`graphbench datasets list`, a SuiteSparse Group/Name or a URL."
+            )
+        found += datasets
+    return list(dict.fromkeys(found))
+
+
+def describe(datasets: list[Dataset] | None) -> list[dict[str, Any]]:
+    """Facts about these datasets; by default the catalog's, and any others that are here."""
+    with _as_input_errors():
+        recorded = shelf().recorded()
+        if datasets is None:
+            others = [each for key in recorded for each in catalog.find(key) if shelf().file(each)]
+            datasets = list(dict.fromkeys([*catalog.datasets(), *others]))
+    return [
+        {
+            **asdict(dataset),
+            "name": dataset.key if dataset.provider == "url" else dataset.name,
+            "here": dataset.url is None or shelf().file(dataset) is not None,
+            "sha256": recorded.get(dataset.key, {}).get("sha256"),
+        }
+        for dataset in datasets
+    ]
 
 
 def download(dataset: Dataset, observer: Observer) -> Path:
@@ -41,6 +77,9 @@ def import_archive(dataset: Dataset, archive: Path, observer: Observer) -> Path:
 
 def remove(dataset: Dataset, *, forget: bool) -> bool:
     with _as_input_errors():
+        if file := shelf().file(dataset):
+            with suppress(InputError):  # a damaged dataset has to be removable
+                forget_file(file)
         return shelf().remove(dataset, forget=forget)
 
 
@@ -66,7 +105,7 @@ def unpack(archive: Path) -> Path:
         except OSError as error:
             raise InputError(f"cannot read {archive}: {error.strerror}.") from error
         fill = partial(archives.unpack, archive, archives.Contents(archives.stem(archive.name)))
-        entry = cache.obtain(cache.root() / "graphs" / identity, fill)
+        entry = cache.obtain(graphs_folder() / identity, fill)
         return archives.graph_file(entry.folder / name for name in entry.checksums)
 
 

@@ -25,12 +25,12 @@ from graphbench_datasets import archives, catalog
 
 def load_all(specs: Iterable[object], undirected: bool, observer: Observer) -> list[LoadedGraph]:
     """Load each graph once, under a name of its own. A mistyped one fails before any download."""
-    sources = [source for spec in specs for source in _identify(spec)]
+    sources = [source for spec in specs for source in identify(spec)]
     if not sources:
         raise InputError("--graph is empty. Name a file, a dataset or a generator.")
     loaded = {}
     for source in sources:
-        graph = _load(source, undirected, observer)
+        graph = load(source, undirected, observer)
         loaded[graph.name, graph.stored.fingerprint] = graph
     namesakes = Counter(name for name, _ in loaded)
     graphs = [
@@ -50,7 +50,7 @@ def remarks(loaded: LoadedGraph) -> list[str]:
     return [*loaded.notes, *([f"cleaning dropped {dropped}"] if dropped else [])]
 
 
-def _identify(spec: object) -> list[object]:
+def identify(spec: object) -> list[object]:
     """Paths, generator specs, datasets and objects, from whatever the user gave."""
     if isinstance(spec, os.PathLike):
         if not os.path.exists(spec):
@@ -62,7 +62,7 @@ def _identify(spec: object) -> list[object]:
     if os.path.isfile(path):
         return [Path(path)]
     if "," in spec and "://" not in spec:
-        return [source for part in split_commas([spec]) for source in _identify(part)]
+        return [source for part in split_commas([spec]) for source in identify(part)]
     if spec.partition(":")[0] in FAMILIES:
         return [spec]
     if found := datasets.find(spec):
@@ -79,7 +79,7 @@ def _identify(spec: object) -> list[object]:
     )
 
 
-def _load(source: Any, undirected: bool, observer: Observer) -> LoadedGraph:
+def load(source: Any, undirected: bool, observer: Observer) -> LoadedGraph:
     if isinstance(source, LoadedGraph):
         return source
     if isinstance(source, catalog.Dataset):

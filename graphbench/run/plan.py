@@ -36,6 +36,7 @@ class Plan:
     undirected: bool = False
     seed: int = 1
     reference: str | None = None
+    baseline: str | None = None
     label: str | None = None
     answers: Path | None = None
 
@@ -50,9 +51,13 @@ class Plan:
         if self.weights not in WEIGHT_MODES:
             raise unknown("--weights", self.weights, WEIGHT_MODES)
         if self.source_ids and self.sources is not None:
-            raise InputError("--source names vertices and --sources draws them. Use one of the two.")
+            raise InputError(
+                "--source names vertices and --sources draws them. Use one of the two."
+            )
 
-    def command(self, drivers: Sequence[str], algorithms: Sequence[str], threads: int) -> str | None:
+    def command(
+        self, drivers: Sequence[str], algorithms: Sequence[str], threads: int
+    ) -> str | None:
         """The command that repeats this run, whatever the defaults are by then."""
         if not all(isinstance(graph, str | Path) for graph in self.graphs):
             return None
@@ -69,7 +74,9 @@ class Plan:
             ("weights", None if self.weights == "file" else self.weights),
             *((name, getattr(self, name)) for name in ("device", "reference", "label")),
         ]
-        words = [w for name, value in options if value is not None for w in (f"--{name}", str(value))]
+        words = [
+            w for name, value in options if value is not None for w in (f"--{name}", str(value))
+        ]
         return shlex.join(["graphbench", "run", *words, *["--undirected"] * self.undirected])
 
 

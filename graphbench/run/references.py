@@ -95,7 +95,9 @@ class References:
                 worker.prepare(solver.setting, task, self._timeout)
                 for source in folders.keys() - files.keys():
                     result = self._result(worker, workload, source)
-                    cache.obtain(folders[source], lambda to, r=result: np.save(to / "answer.npy", r))
+                    cache.obtain(
+                        folders[source], lambda to, r=result: np.save(to / "answer.npy", r)
+                    )
                     files[source] = folders[source] / "answer.npy"
         except Failure as failure:
             obstacle = (

@@ -1,23 +1,20 @@
-"""The order of a run: graph by graph, references first, then rounds with the drivers interleaved."""
+"""The order of a run: graph by graph, references first, then rounds of interleaved drivers."""
 
 from __future__ import annotations
 
-import platform
 from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-from filelock import FileLock, Timeout
 
 from graphbench import algorithms
 from graphbench.driver import Failure, Unavailable, Unsupported, registry
-from graphbench.graph import cache
+from graphbench.errors import unknown
 from graphbench.results.machine import usable_cores
 from graphbench.results.record import Record
 from graphbench.results.store import Store
 from graphbench.run import answers, graphs
 from graphbench.run.contenders import Contender, probe
+from graphbench.run.exclusion import machine_to_ourselves
 from graphbench.run.observer import Observer
 from graphbench.run.plan import DEFAULT_GRAPH, Plan
 from graphbench.run.recording import Provenance, judged
@@ -33,7 +30,7 @@ def execute(plan: Plan, store: Store | None, observer: Observer) -> list[Record]
     chosen = list(dict.fromkeys(map(algorithms.named, names)))
     resources = Resources(int(plan.threads or usable_cores()), plan.device)
 
-    with _machine_to_ourselves(observer):
+    with machine_to_ourselves(observer):
         observer.starting("looking for drivers")
         contenders, reference = _contenders(plan, resources, observer)
         loaded = graphs.load_all(plan.graphs or [DEFAULT_GRAPH], plan.undirected, observer)
@@ -67,7 +64,6 @@ class _Run:
     records: list[Record]
 
     def workload(self, workload: Workload, contenders: Sequence[Contender]) -> None:
-        self.observer.starting(f"{workload}: preparing")
         able = [each for each in contenders if each.backend and not workload.obstacle]
         references = self.references.for_each(able, workload)
         order = deque(contenders)
@@ -79,7 +75,9 @@ class _Run:
                     cause = Unsupported(workload.obstacle) if contender.backend else failure
                     self._fail_all(workload, contender, pending, number, cause)
                 while pending:
-                    self._use_a_worker(workload, contender, pending, number, references[contender.name])
+                    self._use_a_worker(
+                        workload, contender, pending, number, references[contender.name]
+                    )
             order.rotate(-1)  # so that no driver always follows the same one
 
     def _use_a_worker(
@@ -144,6 +142,9 @@ def _contenders(
     if not named and (missing := [each.name for each in found if not each.backend]):
         observer.note(f"Not available here: {', '.join(missing)}. `graphbench drivers` says why.")
     usable = {each.name: each for each in found if named or each.backend}
+    baselines = [*usable, *(each.setting.driver for each in usable.values())]
+    if plan.baseline and plan.baseline not in baselines:
+        raise unknown("baseline", plan.baseline, dict.fromkeys(baselines))
     return list(usable.values()), reference
 
 
@@ -158,18 +159,3 @@ def _announce(workloads: Sequence[Workload], plan: Plan, observer: Observer) -> 
             notes.append(f"{name} has only {counted(count, 'vertex', 'vertices')} to start from.")
     for note in dict.fromkeys(notes):
         observer.note(note)
-
-
-@contextmanager
-def _machine_to_ourselves(observer: Observer) -> Iterator[None]:
-    """Take turns with other runs. The host's name keeps machines that share a cache apart."""
-    with ExitStack() as held:
-        with cache.writing():
-            cache.root().mkdir(parents=True, exist_ok=True)
-            lock = FileLock(cache.root() / f"running-on-{platform.node()}.lock")
-            try:
-                held.enter_context(lock.acquire(blocking=False))
-            except Timeout:
-                observer.note("Waiting for another graphbench run on this machine to finish.")
-                held.enter_context(lock.acquire(poll_interval=0.5))
-        yield

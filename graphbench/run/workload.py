@@ -34,7 +34,9 @@ class Workload:
         weights = plan.weights
         if loaded.stored.weights is None and weights != "unit":
             weights = "random"
-        return cls(loaded, algorithm, sources, weights if algorithm.takes_weights else None, plan.seed)
+        return cls(
+            loaded, algorithm, sources, weights if algorithm.takes_weights else None, plan.seed
+        )
 
     def __str__(self) -> str:
         return f"{self.algorithm.name} on {self.loaded.name}"

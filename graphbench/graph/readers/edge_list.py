@@ -77,7 +77,9 @@ def id_error(path: Path, layout: Layout, spelling: str, cause: str) -> InputErro
     """The error for an id, at the first line that uses it."""
     for block in blocks(path, layout.first_line):
         rows = Rows(block, layout.delimiter)
-        uses = [np.asarray(pc.equal(rows.column(end), spelling)) for end in (layout.tail, layout.head)]
+        uses = [
+            np.asarray(pc.equal(rows.column(end), spelling)) for end in (layout.tail, layout.head)
+        ]
         if len(found := np.flatnonzero(uses[0] | uses[1])):
             return rows.error(int(found[0]), cause)
     return InputError(f"{path}: {cause}")

@@ -1,0 +1,1 @@
+"""The drivers that ship with graphbench. The core finds them through entry points."""

@@ -1,0 +1,3 @@
+from graphbench.cli.app import main
+
+main()

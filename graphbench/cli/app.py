@@ -1,0 +1,61 @@
+"""The `graphbench` command."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from graphbench.cli import datasets, drivers, report, results, run
+from graphbench.errors import InputError
+from graphbench.version import VERSION
+
+app = typer.Typer(
+    name="graphbench",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.run)
+app.command()(report.report)
+app.add_typer(results.app, name="results")
+app.add_typer(datasets.app, name="datasets")
+app.add_typer(drivers.app, name="drivers")
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        typer.echo(f"graphbench {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Benchmark graph-analytics systems, with every answer cross-checked.
+
+    \b
+    Example:
+      graphbench run --graph karate,kron:14 --rounds 3
+      graphbench report --output report.html
+    """
+
+
+def main() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:  # and not ignored, as under nohup
+            signal.signal(number, signal.default_int_handler)
+    try:
+        app(prog_name="graphbench")
+    except (InputError, MemoryError) as error:
+        from graphbench.cli import output
+
+        output.error(str(error) if isinstance(error, InputError) else _NO_MEMORY)
+        sys.exit(2)
+
+
+_NO_MEMORY = "this graph does not fit in memory. Use a smaller graph or a larger machine."

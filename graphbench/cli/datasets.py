@@ -1,0 +1,198 @@
+"""`graphbench datasets`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphbench.cli import options
+
+app = typer.Typer(no_args_is_help=True)
+
+_Names = Annotated[
+    list[str],
+    typer.Argument(metavar="NAME...", help="Datasets, sets, SuiteSparse Group/Names or URLs."),
+]
+
+
+@app.callback()
+def _datasets() -> None:
+    """List, inspect, download and generate graphs.
+
+    \b
+    Example:
+      graphbench datasets list small
+    """
+
+
+@app.command("list")
+def list_datasets(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[SET]...")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show the catalog, or some of its sets, and what is on this machine.
+
+    \b
+    Example:
+      graphbench datasets list gunrock
+    """
+    from graphbench.cli import output
+    from graphbench.run import datasets
+    from graphbench_datasets import catalog
+
+    facts = datasets.describe(datasets.require(names) if names else None)
+    if as_json:
+        output.show_json(facts)
+        return
+    rows = [
+        (
+            each["name"],
+            *(f"{each[count]:,}" if each[count] else "" for count in ("vertices", "entries")),
+            " ".join(each["sets"]),
+            "yes" if each["here"] else "",
+        )
+        for each in facts
+    ]
+    header = ["name", "vertices", "entries", "sets", "here"]
+    output.show(output.table(header, rows, numeric=["vertices", "entries"]))
+    output.note(f"Any of these sets can stand for its graphs: {', '.join(catalog.sets())}.")
+
+
+@app.command()
+def info(
+    graph: Annotated[str, typer.Argument(metavar="G", help="Whatever `run --graph` takes.")],
+    undirected: options.Undirected = False,
+    as_json: options.Json = False,
+) -> None:
+    """Show a graph's size, degrees, components and weights, and what cleaning changed.
+
+    \b
+    Example:
+      graphbench datasets info karate
+    """
+    from graphbench.cli import output
+    from graphbench.cli.progress import Display
+    from graphbench.errors import InputError
+    from graphbench.graph import facts
+    from graphbench.run import graphs
+
+    sources = graphs.identify(graph)
+    if len(sources) != 1:
+        raise InputError(f"{graph} names {len(sources)} graphs, and info takes one. Choose one.")
+    with Display() as display:
+        loaded = graphs.load(sources[0], undirected, display)
+    found = facts.of(loaded)
+    if as_json:
+        output.show_json(found)
+    else:
+        output.show(output.table(["", ""], facts.in_words(found)))
+
+
+@app.command()
+def download(names: _Names) -> None:
+    """Get datasets now, so that later runs need no network.
+
+    \b
+    Example:
+      graphbench datasets download chesapeake SNAP/roadNet-CA
+    """
+    from graphbench.cli.progress import Display
+    from graphbench.run import datasets
+
+    with Display() as display:
+        for dataset in datasets.require(names):
+            display.note(f"{dataset.name} is at {datasets.download(dataset, display)}")
+
+
+@app.command("import")
+def import_archive(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The dataset that the file is.")],
+    archive: Annotated[Path, typer.Argument(metavar="ARCHIVE", help="As its host serves it.")],
+) -> None:
+    """Take a dataset's archive that was fetched by hand, with a download's checks.
+
+    \b
+    Example:
+      graphbench datasets import chesapeake ~/Downloads/chesapeake.tar.gz
+    """
+    from graphbench.cli.progress import Display
+    from graphbench.errors import InputError
+    from graphbench.run import datasets
+
+    found = datasets.require([name])
+    if len(found) != 1:
+        raise InputError(f"{name} names {len(found)} datasets, and an archive is one. Choose one.")
+    with Display() as display:
+        display.note(f"{found[0].name} is at {datasets.import_archive(found[0], archive, display)}")
+
+
+@app.command()
+def generate(
+    spec: Annotated[
+        str, typer.Argument(metavar="SPEC", help="kron:SCALE, uniform:SCALE or grid:SCALE.")
+    ],
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="A .mtx file, or .mtx.gz and the like.")
+    ],
+    weighted: Annotated[
+        bool, typer.Option("--weighted", help="Add the weights from 1 to 255 that sssp would get.")
+    ] = False,
+) -> None:
+    """Write a generated graph of 2^SCALE vertices as Matrix Market.
+
+    \b
+    Example:
+      graphbench datasets generate kron:16:seed=2 kron16.mtx
+    """
+    from graphbench.cli import output
+    from graphbench.graph import writer
+    from graphbench.graph.loading import load_generated
+    from graphbench.run.plan import Plan
+
+    writer.require_matrix_market_name(out)
+    stored = load_generated(spec).stored
+    graph = (stored.reweighted("random", Plan.seed) if weighted else stored).open()
+    writer.save(graph, out)
+    output.note(f"Wrote {out}: {graph.vertices:,} vertices and {graph.edges:,} undirected edges.")
+
+
+@app.command()
+def remove(
+    names: _Names,
+    forget: Annotated[
+        bool, typer.Option("--forget", help="Drop the checksum too, to accept a changed file.")
+    ] = False,
+) -> None:
+    """Delete downloaded datasets, and what was cached from them.
+
+    \b
+    Example:
+      graphbench datasets remove chesapeake
+    """
+    from graphbench.cli import output
+    from graphbench.run import datasets
+
+    for dataset in datasets.require(names):
+        was_here = datasets.remove(dataset, forget=forget)
+        output.note(f"Removed {dataset.name}." if was_here else f"{dataset.name} is not here.")
+
+
+@app.command()
+def clean() -> None:
+    """Empty the cache of parsed graphs, exports and reference answers. Downloads stay.
+
+    \b
+    Example:
+      graphbench datasets clean
+    """
+    from graphbench.cli import output
+    from graphbench.cli.progress import Display
+    from graphbench.graph import loading
+    from graphbench.run.exclusion import machine_to_ourselves
+    from graphbench.text import byte_size
+
+    with Display() as display, machine_to_ourselves(display):
+        freed = loading.clear_cache()
+    output.note(f"Freed {byte_size(freed)} in {loading.graphs_folder()}.")

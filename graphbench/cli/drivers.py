@@ -1,0 +1,116 @@
+"""`graphbench drivers`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from graphbench.cli import options
+
+if TYPE_CHECKING:
+    from graphbench.run.contenders import Contender
+
+app = typer.Typer()
+
+
+@app.callback(invoke_without_command=True)
+def drivers(
+    context: typer.Context, device: options.Device = None, as_json: options.Json = False
+) -> None:
+    """List the drivers: each one's version, or why it cannot run here.
+
+    \b
+    Example:
+      graphbench drivers
+      graphbench drivers check scipy
+    """
+    if context.invoked_subcommand:
+        return
+    from rich.text import Text
+
+    from graphbench.cli import output
+    from graphbench.driver import registry
+    from graphbench.results.machine import usable_cores
+    from graphbench.run.contenders import probe
+    from graphbench.run.supervisor import Resources
+
+    found = probe(registry.installed(), Resources(usable_cores(), device))
+    if as_json:
+        output.show_json([_facts(contender) for contender in found])
+        return
+    rows: list[tuple[str, Text | str, str]] = []
+    for contender in found:
+        if backend := contender.backend:
+            remarks = "; ".join(filter(None, (backend.device, backend.caveat)))
+            rows.append((contender.name, backend.version, remarks))
+        else:
+            rows.append((contender.name, Text("unavailable", "yellow"), f"{contender.obstacle}."))
+    output.show(output.table(["driver", "version", "remarks"], rows))
+    parameters = [
+        (f"{contender.name}:{each.name}", f"{each.help}: {each.values}")
+        for contender in found
+        for each in contender.parameters
+        if contender.backend
+    ]
+    if parameters:
+        output.emit("\n")
+        output.show(output.table(["parameter", "meaning"], parameters))
+
+
+@app.command()
+def check(
+    driver: Annotated[str, typer.Argument(metavar="D", help="NAME or NAME:key=value.")],
+    device: options.Device = None,
+    timeout: options.Timeout = 60,
+    as_json: options.Json = False,
+) -> None:
+    """Run a driver on small graphs of the kinds that backends get wrong.
+
+    Nothing is stored. The exit codes are those of `run`.
+
+    \b
+    Example:
+      graphbench drivers check gunrock
+    """
+    from rich.text import Text
+
+    from graphbench.cli import measuring, output
+    from graphbench.report import findings, tables
+    from graphbench.report.formats import table
+    from graphbench.report.summary import summarize
+    from graphbench.results import export
+    from graphbench.run import conformance
+
+    plan = conformance.plan(driver, device=device, timeout=timeout)
+    records, exit_code = measuring.measure(plan, store=None)
+    summary = summarize(records)
+    if as_json:
+        output.emit(export.as_json(records))
+    else:
+        verdicts: dict[str, list[Text]] = {record.graph.name: [] for record in records}
+        for _, row, _, cell in summary.cells():
+            style = table.STYLES[tables.tone_of(cell.status)]
+            verdicts[row.subject.name].append(Text(cell.status, style))
+        header = ["graph", *(section.algorithm for section in summary.sections)]
+        output.show(output.table(header, ([name, *line] for name, line in verdicts.items())))
+        output.show(table.problems(summary))
+    output.note(
+        f"{driver} {'does not pass' if exit_code else 'passes'}: {findings.tally(summary)}."
+    )
+    raise typer.Exit(exit_code)
+
+
+def _facts(contender: Contender) -> dict[str, Any]:
+    backend = contender.backend
+    return {
+        "name": contender.name,
+        "available": backend is not None,
+        "version": backend.version if backend else None,
+        "device": backend.device if backend else None,
+        "detail": backend.caveat if backend else contender.obstacle,
+        "parameters": [
+            {"name": each.name, "help": each.help, "default": each.default, "choices": each.choices}
+            for each in contender.parameters
+        ],
+    }

@@ -1,0 +1,37 @@
+"""Records, run by run, for `graphbench results list`."""
+
+from collections import Counter, defaultdict
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from graphbench.cli import output
+from graphbench.report.formats.table import STYLES
+from graphbench.report.tables import tone_of
+from graphbench.results.record import Record
+from graphbench.status import Status
+from graphbench.text import printable
+
+
+def runs(records: list[Record]) -> Group:
+    by_run: dict[str, list[Record]] = defaultdict(list)
+    for record in records:
+        by_run[record.run].append(record)
+    parts: list[RenderableType] = []
+    for of_run in by_run.values():
+        first = of_run[0]
+        label = "" if first.label is None else f", label {first.label}"
+        heading = f"{first.started_at[:19].replace('T', ' ')} UTC on {first.machine.host}{label}"
+        verdicts: dict[tuple[str, str, str], Counter[Status]] = defaultdict(Counter)
+        for record in of_run:
+            verdicts[record.graph.name, record.algorithm, record.setting][record.status] += 1
+        rows = [(*case, _tally(counts)) for case, counts in verdicts.items()]
+        header = ["graph", "algorithm", "driver", "records"]
+        parts += [Text(), Text(printable(heading), "bold"), output.table(header, rows)]
+    return Group(*parts[1:])
+
+
+def _tally(counts: Counter[Status]) -> Text:
+    return Text(", ").join(
+        Text(f"{n:,} {each}", STYLES[tone_of(each)]) for each, n in counts.items()
+    )

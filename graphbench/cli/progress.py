@@ -1,0 +1,83 @@
+"""Showing a run's progress. It redraws only between measurements, and so has no spinner."""
+
+from __future__ import annotations
+
+import time
+from typing import Self
+
+from rich.progress import BarColumn, Progress, TextColumn
+from rich.table import Column
+
+from graphbench.cli import output
+from graphbench.results.record import Record
+from graphbench.run.observer import Observer
+from graphbench.text import byte_size, printable
+
+_REDRAW_SECONDS = 0.1
+
+
+class Display(Observer):
+    """A bar on a terminal, and a line a step in a log."""
+
+    def __init__(self) -> None:
+        self.records: list[Record] = []
+        self._cases: int | None = None
+        self._download: str | None = None
+        self._step, self._drawn_at = "", 0.0
+        step = Column(no_wrap=True, overflow="ellipsis", ratio=1)
+        self._bar = Progress(
+            BarColumn(20),
+            TextColumn("{task.fields[count]}", markup=False),
+            TextColumn("{task.description}", markup=False, table_column=step),
+            console=output.stderr,
+            auto_refresh=False,
+            transient=True,
+            expand=True,
+            redirect_stdout=False,
+            disable=not output.stderr.is_interactive,
+        )
+        self._task = self._bar.add_task("", total=1, count="")
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def note(self, message: str) -> None:
+        output.note(message)
+
+    def downloading(self, name: str, done_bytes: int, total_bytes: int | None) -> None:
+        size = byte_size(total_bytes) if total_bytes else "size not stated"
+        if name != self._download:
+            self._download = name
+            resuming = f", of which {byte_size(done_bytes)} are here" if done_bytes else ""
+            self.note(f"Downloading {name} ({size}{resuming}).")
+        if time.monotonic() - self._drawn_at > _REDRAW_SECONDS:
+            self._draw(name, done_bytes, total_bytes, f"{byte_size(done_bytes)} / {size}")
+
+    def planned(self, cases: int) -> None:
+        self._cases = cases
+
+    def starting(self, step: str) -> None:
+        self._step = step
+        if self._bar.disable:
+            self.note(f"[{self._count}] {step}" if self._cases else step)
+        self._draw(step, len(self.records), self._cases or 1, self._count)
+
+    def finished(self, record: Record) -> None:
+        self.records.append(record)
+        self._draw(self._step, len(self.records), self._cases, self._count)
+
+    @property
+    def _count(self) -> str:
+        return f"{len(self.records)}/{self._cases}" if self._cases else ""
+
+    def _draw(self, step: str, done: int, total: int | None, count: str) -> None:
+        self._drawn_at = time.monotonic()
+        self._bar.update(
+            self._task, description=printable(step), completed=done, total=total, count=count
+        )
+        self._bar.refresh()

@@ -1,0 +1,86 @@
+"""`graphbench report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphbench.cli import options
+from graphbench.cli.options import Many, option
+
+
+def report(
+    format_name: Annotated[
+        str | None,
+        option(
+            "--format",
+            "F",
+            "table, markdown, csv, json, latex or html.  [default: by --output's ending, or table]",
+        ),
+    ] = None,
+    destination: options.Output = None,
+    baseline: options.Baseline = None,
+    statistic: Annotated[str, option("--statistic", "S", "median, min or mean.")] = "median",
+    group_by: Annotated[
+        Many, option("--group-by", "FIELD", "Split and name by a record's field or a parameter.")
+    ] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Add warm-up, all statistics, build time and memory.")
+    ] = False,
+    plots: Annotated[Path | None, option("--plots", "DIR", "Also save the plots here.")] = None,
+    plot_format: Annotated[
+        Many, option("--plot-format", "F", "pdf, svg or png.  [default: pdf]")
+    ] = None,
+    driver: options.OnlyDrivers = None,
+    algo: options.OnlyAlgorithms = None,
+    graph: options.OnlyGraphs = None,
+    label: options.OnlyLabels = None,
+    machine: options.OnlyMachines = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    store: options.StorePath = options.DEFAULT_STORE,
+    as_json: options.Json = False,
+) -> None:
+    """Compare the stored results, as tables, a page or plots.
+
+    \b
+    Example:
+      graphbench report --baseline scipy --output report.html
+      graphbench report --output tables.tex --plots figures
+    """
+    from graphbench.cli import output
+    from graphbench.errors import InputError
+    from graphbench.report import formats
+    from graphbench.report.summary import summarize
+    from graphbench.results.selection import Selection
+    from graphbench.results.store import Store
+    from graphbench.text import split_commas
+
+    if as_json and format_name not in (None, "json"):
+        raise InputError(f"--json and --format {format_name} contradict each other. Use one.")
+    if plot_format and not plots:
+        raise InputError("--plot-format needs a folder for the plots. Add --plots DIR.")
+    chosen = formats.choose("json" if as_json else format_name, destination)
+    selection = Selection(
+        driver or (), algo or (), graph or (), label or (), machine or (), since, until
+    )
+    stored = Store(store).records()
+    if not (records := selection.apply(stored)):
+        raise InputError(selection.why_empty(stored))
+    summary = summarize(
+        records, baseline=baseline, statistic=statistic, group_by=split_commas(group_by or ())
+    )
+
+    if plots:
+        from graphbench.report.plots import files
+
+        drawn = dict(files(summary, split_commas(plot_format or ["pdf"])))
+        for name, content in drawn.items():
+            output.save(content, plots / name)
+        output.note(f"Wrote {len(drawn)} plots in {plots}" if drawn else "No ranked time to plot.")
+    if chosen == "table" and destination is None:
+        from graphbench.report.formats import table
+
+        output.show(table.report(summary, output.stdout.width, full=full))
+    else:
+        output.deliver(formats.render(chosen, summary, full=full), destination)

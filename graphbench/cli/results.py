@@ -1,0 +1,126 @@
+"""`graphbench results`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphbench.cli import options
+from graphbench.cli.options import option
+
+app = typer.Typer(no_args_is_help=True)
+
+
+@app.callback()
+def _results() -> None:
+    """List, export and merge stored results.
+
+    \b
+    Example:
+      graphbench results list --driver scipy
+    """
+
+
+@app.command("list")
+def list_results(
+    driver: options.OnlyDrivers = None,
+    algo: options.OnlyAlgorithms = None,
+    graph: options.OnlyGraphs = None,
+    label: options.OnlyLabels = None,
+    machine: options.OnlyMachines = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    store: options.StorePath = options.DEFAULT_STORE,
+    as_json: options.Json = False,
+) -> None:
+    """Show what each run measured, and its verdicts.
+
+    \b
+    Example:
+      graphbench results list --algo bfs --since 2026-03-01
+    """
+    from graphbench.cli import listing, output
+    from graphbench.results import export
+    from graphbench.results.selection import Selection
+    from graphbench.results.store import Store
+
+    selection = Selection(
+        driver or (), algo or (), graph or (), label or (), machine or (), since, until
+    )
+    stored = Store(store).records()
+    records = selection.apply(stored)
+    if not records:
+        output.note(f"Nothing to list: {selection.why_empty(stored)}")
+    if as_json:
+        output.emit(export.as_json(records))
+    elif records:
+        output.show(listing.runs(records))
+
+
+@app.command("export")
+def export_results(
+    format_name: Annotated[
+        str | None,
+        option("--format", "F", "json or csv.  [default: by --output's ending, or json]"),
+    ] = None,
+    destination: options.Output = None,
+    driver: options.OnlyDrivers = None,
+    algo: options.OnlyAlgorithms = None,
+    graph: options.OnlyGraphs = None,
+    label: options.OnlyLabels = None,
+    machine: options.OnlyMachines = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    store: options.StorePath = options.DEFAULT_STORE,
+    as_json: options.Json = False,
+) -> None:
+    """Print whole records as JSON, or one row a sample as CSV.
+
+    \b
+    Example:
+      graphbench results export --output samples.csv
+    """
+    from graphbench.cli import output
+    from graphbench.errors import InputError, unknown
+    from graphbench.results import export
+    from graphbench.results.selection import Selection
+    from graphbench.results.store import Store
+
+    writers = {"json": export.as_json, "csv": export.as_tidy_csv}
+    if as_json and format_name not in (None, "json"):
+        raise InputError(f"--json and --format {format_name} contradict each other. Use one.")
+    looks_like_csv = destination and destination.suffix.lower() == ".csv" and not as_json
+    chosen = format_name or ("csv" if looks_like_csv else "json")
+    if chosen not in writers:
+        raise unknown("format", chosen, writers)
+    selection = Selection(
+        driver or (), algo or (), graph or (), label or (), machine or (), since, until
+    )
+    output.deliver(writers[chosen](selection.apply(Store(store).records())), destination)
+
+
+@app.command()
+def merge(
+    others: Annotated[
+        list[Path], typer.Argument(metavar="STORE...", help="The stores to copy from.")
+    ],
+    store: options.StorePath = options.DEFAULT_STORE,
+    as_json: options.Json = False,
+) -> None:
+    """Add other stores' records to this one. Merging twice changes nothing.
+
+    \b
+    Example:
+      graphbench results merge node1.db node2.db --store all.db
+    """
+    from graphbench.cli import output
+    from graphbench.results.store import Store
+    from graphbench.text import counted
+
+    records = [record for other in others for record in Store(other).records()]
+    added = Store(store).add(records)
+    if as_json:
+        output.show_json({"added": added, "already_present": len(records) - added})
+    output.note(
+        f"Added {counted(added, 'record')} to {store}; {len(records) - added:,} it had already."
+    )

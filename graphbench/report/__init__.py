@@ -1,0 +1,1 @@
+"""Tables, pages and plots, from records alone. One Summary feeds every format."""

@@ -1,0 +1,105 @@
+"""What one driver's records on one workload add up to, and the caveats that go with it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import Enum
+
+from graphbench.results.record import Record
+from graphbench.results.statistics import Samples, Speedup, Timing
+from graphbench.status import Status
+
+NOISY_SPREAD = 0.10
+
+_SEVERITY = {status: rank for rank, status in enumerate(Status)}
+
+
+class Mark(Enum):
+    """A caveat, shown as a letter where the number stands."""
+
+    PARTIAL = "p", "partial check: the tool reveals only a part of its answer, and that matches"
+    COLD = "c", "cold samples: no warm-up preceded them in their process"
+    RULE = "r", "a different stopping rule; a looser one does less work, and gets no speed-up"
+    CLOCK = "k", "unlike clocks: its times and the baseline's do not cover the same work"
+    NOISY = "n", f"noisy: the standard deviation is over {NOISY_SPREAD:.0%} of the mean"
+    MACHINE = "m", "measured on another machine than the baseline"
+    SOURCES = "s", "other sources than the baseline's: a speed-up uses only those they share"
+    RETRIED = "f", "failed in an earlier run, and finished in a later one"
+
+    def __init__(self, letter: str, meaning: str) -> None:
+        self.letter, self.meaning = letter, meaning
+
+
+@dataclass(eq=False)
+class Cell:
+    status: Status
+    detail: str
+    records: list[Record]
+    samples: Samples | None = None  # None unless every case finished, with no wrong answer
+    marks: set[Mark] = field(default_factory=set)
+    speedup: Speedup | None = None
+
+    @classmethod
+    def of(cls, records: list[Record], statistic: str) -> Cell:
+        current = _without_superseded(records)
+        counts = Counter(record.status for record in current)
+        status = max(counts, key=_SEVERITY.__getitem__)
+        detail = next(record.detail for record in current if record.status is status)
+        if len(counts) > 1:
+            detail += f" ({counts[status]:,} of {len(current):,} cases)"
+        if not (status.ranked or status is Status.UNCHECKED):
+            return cls(status, detail, current)
+
+        samples = Samples(current, statistic)
+        applies = {
+            Mark.PARTIAL: status is Status.PARTIAL,
+            Mark.COLD: any(record.cold or not record.warmup_ms for record in current),
+            Mark.RULE: current[-1].stopping_rule is not None,
+            Mark.NOISY: (samples.timing.spread or 0) > NOISY_SPREAD,
+            Mark.RETRIED: len(current) < len(records) and any(not r.times_ms for r in records),
+        }
+        return cls(status, detail, current, samples, {mark for mark in applies if applies[mark]})
+
+    @property
+    def timing(self) -> Timing | None:
+        return self.samples.timing if self.samples else None
+
+    @property
+    def ranked(self) -> Samples | None:
+        """The samples, if they may be compared with another driver's."""
+        return self.samples if self.status.ranked and self.records[-1].comparable else None
+
+    def differences_from(self, other: Cell) -> set[Mark]:
+        if not (self.samples and other.samples):
+            return set()
+        ours, theirs = self.records[-1], other.records[-1]
+        applies = {
+            Mark.CLOCK: (ours.clock and ours.clock.kind) != (theirs.clock and theirs.clock.kind),
+            Mark.MACHINE: ours.machine.id != theirs.machine.id,
+            Mark.SOURCES: self.samples.sources != other.samples.sources,
+        }
+        return {mark for mark in applies if applies[mark]}
+
+
+def letters(marks: set[Mark]) -> str:
+    return "".join(mark.letter for mark in Mark if mark in marks)
+
+
+def _without_superseded(records: list[Record]) -> list[Record]:
+    """Drop a failure if a later run finished that case, as after raising --timeout.
+
+    A wrong answer stays: the same code on the same graph cannot be trusted after it.
+    """
+    if all(record.status.ranked for record in records):
+        return records
+    latest = {record.source: record for record in records if record.status.ranked}
+    return [
+        record
+        for record in records
+        if record.status.ranked
+        or record.status is Status.WRONG
+        or not (success := latest.get(record.source))
+        or success.run == record.run
+        or success.started_at < record.started_at
+    ]

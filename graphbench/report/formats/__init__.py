@@ -1,0 +1,34 @@
+"""One module a format, each with `render(summary, full) -> str`."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graphbench.errors import unknown
+
+if TYPE_CHECKING:
+    from graphbench.report.summary import Summary
+
+FORMATS = {
+    "table": (".txt",),
+    "markdown": (".md",),
+    "csv": (".csv",),
+    "json": (".json",),
+    "latex": (".tex",),
+    "html": (".html", ".htm"),
+}
+
+
+def choose(name: str | None, output: Path | None) -> str:
+    """The format that is named, else the one that the file's ending suggests."""
+    if name is None:
+        suffix = output.suffix.lower() if output else ""
+        return next((each for each, suffixes in FORMATS.items() if suffix in suffixes), "table")
+    if name not in FORMATS:
+        raise unknown("format", name, FORMATS)
+    return name
+
+
+def render(name: str, summary: "Summary", *, full: bool) -> str:
+    text: str = import_module(f"{__name__}.{name}").render(summary, full)
+    return text

@@ -1,0 +1,73 @@
+"""The summary as JSON, for other programs. docs/reports.md describes the keys."""
+
+import json
+from dataclasses import asdict, fields
+from typing import Any
+
+from graphbench.report import findings
+from graphbench.report.cell import Cell, Mark
+from graphbench.report.grouping import Column
+from graphbench.report.methods import methods
+from graphbench.report.summary import Row, Section, Summary
+from graphbench.results.statistics import Speedup, Timing
+
+
+def render(summary: Summary, full: bool) -> str:
+    method = methods(summary)
+    document = {
+        "statistic": summary.statistic,
+        "algorithms": [_section(section) for section in summary.sections],
+        "cells": [cell_fields(*place) for place in summary.cells()],
+        "methods": method.paragraph,
+        "commands": method.commands,
+    }
+    return json.dumps(document, indent=2) + "\n"
+
+
+def cell_fields(section: Section, row: Row, column: Column, cell: Cell) -> dict[str, Any]:
+    example, timing = cell.records[-1], cell.timing
+    speedup = _speedup(cell.speedup)
+    if column is section.baseline and cell.ranked:
+        speedup["speedup"] = 1.0
+    return {
+        "algorithm": section.algorithm,
+        "graph": row.subject.name,
+        "vertices": example.graph.vertices,
+        "arcs": example.graph.arcs,
+        "column": column.name,
+        "driver": example.driver,
+        "params": example.params,
+        "version": example.version,
+        "machine": example.machine.host,
+        "threads": example.threads,
+        "label": example.label,
+        "status": cell.status.value,
+        "detail": cell.detail,
+        "marks": [mark.name.lower() for mark in Mark if mark in cell.marks],
+        **(asdict(timing) if timing else dict.fromkeys(each.name for each in fields(Timing))),
+        "baseline": section.baseline.name if section.baseline else None,
+        **speedup,
+    }
+
+
+def _section(section: Section) -> dict[str, Any]:
+    lead = findings.lead(section)
+    overall = {column: section.overall(column) for column in section.compared}
+    return {
+        "algorithm": section.algorithm,
+        "finding": f"{lead.headline}. {lead.evidence}",
+        "fastest": lead.leader.name if lead.leader and lead.is_sure else None,
+        "baseline": section.baseline.name if section.baseline else None,
+        "overall": [{"column": c.name, **_speedup(each)} for c, each in overall.items() if each],
+        "overall_graphs": [row.subject.name for row in section.common],
+        "left_out": [row.subject.name for row in section.left_out],
+    }
+
+
+def _speedup(speedup: Speedup | None) -> dict[str, float | None]:
+    low, high = (speedup.interval if speedup else None) or (None, None)
+    return {
+        "speedup": speedup.estimate if speedup else None,
+        "speedup_low": low,
+        "speedup_high": high,
+    }

@@ -1,0 +1,132 @@
+"""LaTeX with booktabs. The same file compiles alone, and can be \\input in a paper."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from graphbench.report import findings, tables
+from graphbench.report.methods import methods
+from graphbench.report.summary import Summary
+from graphbench.report.tables import Entry, Table
+from graphbench.text import printable
+
+# Inside a document, LaTeX has turned both \documentclass and \usepackage into the same error.
+_OPENING = r"""% Compile this file alone, or \input it in a paper that loads booktabs.
+\ifx\documentclass\usepackage
+  \def\graphbenchbegin{}\def\graphbenchend{}
+\else
+  \def\graphbenchbegin{\documentclass{article}\usepackage[margin=2cm]{geometry}%
+    \usepackage{booktabs}\extrafloats{2000}\begin{document}}
+  \def\graphbenchend{\end{document}}
+\fi
+\graphbenchbegin"""
+_CHARACTERS = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},  # or \\ would take them for options
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "-": "-{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+    "ß": r"\ss{}",
+    "ø": r"\o{}",
+    "×": r"$\times$",
+    "±": r"$\pm$",
+    "–": "--",
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+_CHARACTERS_ACROSS = 108
+_NAME_WIDTH = 26  # a longer name is stacked
+_LINES_DOWN = 45
+
+
+def render(summary: Summary, full: bool) -> str:
+    notes = " ".join(findings.footnotes(summary))
+    blocks = [_OPENING]
+    for section in summary.sections:
+        own_notes = findings.footnotes(replace(summary, sections=[section]))
+        blocks += _floats(tables.comparison(section, summary.statistic), " ".join(own_notes))
+        for table in tables.details(section, summary.statistic, costs=True) if full else ():
+            blocks += _floats(table, "")
+    method = methods(summary)
+    blocks.append(
+        rf"{{\sloppy\paragraph{{Methods.}} {escape(method.paragraph)} {escape(notes)}\par}}"
+    )
+    if problems := findings.problems(summary):
+        sentences = " ".join(escape(f"{each.status}: {each}.") for each in problems)
+        blocks.append(rf"{{\sloppy\paragraph{{Not ranked.}} {sentences}\par}}")
+    if method.commands:
+        blocks.append(r"\noindent To repeat the measurement:")
+    for command in method.commands:
+        straight = escape(command).replace("'", r"\textquotesingle{}")
+        blocks.append(rf"\begin{{flushleft}}\small\ttfamily {straight}\end{{flushleft}}")
+    return "\n\n".join([*blocks, r"\graphbenchend"]) + "\n"
+
+
+def escape(text: str) -> str:
+    return "".join(map(_character, unicodedata.normalize("NFC", printable(text))))
+
+
+def _character(character: str) -> str:
+    if character in _CHARACTERS or character.isascii():
+        return _CHARACTERS.get(character, character)
+    letter, *accents = unicodedata.normalize("NFD", character)
+    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
+        return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
+    return f"{{[}}U+{ord(character):04X}{{]}}"  # pdfLaTeX would stop at a glyph that it lacks
+
+
+def _measure(entries: Sequence[Entry], heading: str) -> int:
+    return min(_NAME_WIDTH, max(len(heading), *(len(str(entry)) for entry in entries))) + 2
+
+
+def _floats(table: Table, notes: str) -> Iterator[str]:
+    """As many floats as it takes for each to fit on a page."""
+    step = max(1, _LINES_DOWN // len(table.groups[0]))
+    caption = f"{table.title}. {table.caption}"
+    for part in table.split(_CHARACTERS_ACROSS, _measure):
+        for start in range(0, len(part.groups), step):
+            bodies = [
+                "\n".join(" & ".join(map(_entry, line)) + r" \\" for line in group)
+                for group in part.groups[start : start + step]
+            ]
+            alignment = "l" * part.labels + "r" * (len(part.header) - part.labels)
+            yield "\n".join(
+                [
+                    r"\begin{table}[htbp]",
+                    rf"\centering\small\caption{{{escape(caption)}}}\smallskip",
+                    rf"\begin{{tabular}}{{{alignment}}}",
+                    r"\toprule",
+                    " & ".join(map(_name, part.header)) + r" \\",
+                    r"\midrule",
+                    "\n\\addlinespace\n".join(bodies),
+                    r"\bottomrule",
+                    r"\end{tabular}",
+                    *([rf"\par\smallskip\footnotesize {escape(notes)}"] if notes else []),
+                    r"\end{table}",
+                ]
+            )
+            caption = f"{table.title}, continued."
+
+
+def _name(text: str) -> str:
+    if len(text) <= _NAME_WIDTH:
+        return escape(text)
+    pieces = [
+        escape(text[start : start + _NAME_WIDTH]) for start in range(0, len(text), _NAME_WIDTH)
+    ]
+    return r"\shortstack[l]{" + r"\\".join(pieces) + "}"
+
+
+def _entry(entry: Entry) -> str:
+    text = _name(entry.text)
+    if entry.tone == "best":
+        text = rf"\textbf{{{text}}}"
+    elif entry.tone in ("bad", "doubtful"):
+        text = rf"\textit{{{text}}}"
+    aside = rf" {{\scriptsize {escape(entry.aside)}}}" if entry.aside else ""
+    return text + aside + (rf"\textsuperscript{{{entry.marks}}}" if entry.marks else "")

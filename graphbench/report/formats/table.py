@@ -1,0 +1,136 @@
+"""The terminal's format. Foreign text only ever enters as a Text object, never as markup."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, Group, RenderableType
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from graphbench.report import findings, tables
+from graphbench.report.cell import letters
+from graphbench.report.methods import methods
+from graphbench.report.summary import Summary
+from graphbench.report.tables import Entry, Table
+from graphbench.text import printable
+
+STYLES = {
+    "": "",
+    "good": "green",
+    "best": "bold",
+    "bad": "red",
+    "doubtful": "yellow",
+    "quiet": "dim",
+}
+
+_FILE_WIDTH = 100
+_NAME_WIDTH = 22  # a longer name folds
+
+
+def render(summary: Summary, full: bool) -> str:
+    text = io.StringIO()
+    console = Console(file=text, width=_FILE_WIDTH, color_system=None)
+    console.print(report(summary, _FILE_WIDTH, full=full), crop=False)
+    return "".join(f"{line.rstrip()}\n" for line in text.getvalue().splitlines())
+
+
+def report(summary: Summary, width: int, *, full: bool) -> Group:
+    leads = []
+    for section in summary.sections:
+        lead = findings.lead(section)
+        marks = f" [{letters(set(lead.marks))}]" if lead.marks else ""
+        sentence = Text.assemble((printable(lead.headline), "bold"), ". ", printable(lead.evidence))
+        leads.append((Text(section.title), sentence + marks))
+    parts: list[RenderableType] = [_hanging(leads), Text()]
+    for section in summary.sections:
+        parts += _draw(tables.comparison(section, summary.statistic), width)
+        for table in tables.details(section, summary.statistic, costs=True) if full else ():
+            parts += _draw(table, width, stacked=True)
+    method = methods(summary)
+    parts += [*_remarks(summary), Text("Methods", "bold"), Text(printable(method.paragraph))]
+    if method.commands:
+        parts += [Text(), Text("To repeat the measurement", "bold")]
+        parts += [
+            Text(printable(line), no_wrap=True, overflow="ignore") for line in method.commands
+        ]
+    return Group(*parts)
+
+
+def after_a_run(summary: Summary, width: int) -> Group:
+    parts: list[RenderableType] = []
+    for section in summary.sections:
+        for table in tables.details(section, summary.statistic, costs=False):
+            parts += _draw(table, width, stacked=True)
+    return Group(*parts, *_remarks(summary))
+
+
+def problems(summary: Summary) -> RenderableType:
+    return _hanging(
+        [
+            (Text(each.status, STYLES[tables.tone_of(each.status)]), Text(printable(str(each))))
+            for each in findings.problems(summary)
+        ]
+    )
+
+
+def _remarks(summary: Summary) -> Iterator[RenderableType]:
+    if notes := findings.footnotes(summary):
+        yield from (Text("\n".join(notes), "dim"), Text())
+    if findings.problems(summary):
+        yield from (problems(summary), Text())
+
+
+def _hanging(lines: list[tuple[Text, Text]]) -> RichTable:
+    grid = RichTable.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    for line in lines:
+        grid.add_row(*line)
+    return grid
+
+
+def _draw(table: Table, width: int, *, stacked: bool = False) -> Iterator[RenderableType]:
+    """With `stacked`, an interval goes under its number, which keeps many columns within 80."""
+
+    def text(entry: Entry) -> Text:
+        aside = entry.aside and ("\n" if stacked else " ") + entry.aside
+        marks = entry.marks and f"{'' if stacked else ' '}[{entry.marks}]"
+        return Text.assemble((printable(entry.text), STYLES[entry.tone]), (aside + marks, "dim"))
+
+    def measure(entries: Sequence[Entry], heading: str) -> int:
+        lines = [line for entry in entries for line in text(entry).plain.splitlines()]
+        widest = max(map(cell_len, [printable(heading), *lines]))
+        is_name = heading == table.header[0]
+        numbers = 0 if is_name else max(map(cell_len, lines), default=0)
+        return max(numbers, min(widest, _NAME_WIDTH)) + 1
+
+    def columns(part: Table) -> list[int]:
+        lines = [line for group in part.groups for line in group]
+        return [measure([line[i] for line in lines], name) for i, name in enumerate(part.header)]
+
+    yield Text.assemble((printable(table.title), "bold"), "  ", (printable(table.caption), "dim"))
+    for part in table.split(width + 1, measure):
+        widths = columns(part)
+        is_roomy = sum(widths) + 2 * len(widths) <= width
+        drawn = RichTable(
+            box=box.HORIZONTALS,
+            show_edge=False,
+            pad_edge=False,
+            padding=(0, int(is_roomy)),
+            header_style="",
+            border_style="dim",
+        )
+        for index, heading in enumerate(part.header):
+            is_text = index < part.labels or heading == "verdict"
+            justify = "left" if is_text else "right"
+            name = Text(printable(heading))
+            drawn.add_column(name, justify=justify, overflow="fold", max_width=widths[index] - 1)
+        for group in part.groups:
+            for line in group:
+                drawn.add_row(*map(text, line))
+            drawn.add_section()
+        yield from (drawn, Text())

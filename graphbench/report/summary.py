@@ -1,0 +1,129 @@
+"""The one summary that every format is drawn from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from graphbench.algorithms import ALGORITHMS
+from graphbench.errors import unknown
+from graphbench.report.cell import Cell, Mark
+from graphbench.report.grouping import Column, Subject, group
+from graphbench.results.record import Record
+from graphbench.results.statistics import STATISTICS, Samples, Speedup, can_pair, speedup
+
+_DEFAULT_BASELINE = "networkx"
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    subject: Subject
+    cells: dict[Column, Cell]
+
+    def pair(self, base: Column, other: Column) -> tuple[Samples, Samples] | None:
+        """The two columns' samples, if they can be compared on this graph."""
+        first, second = (self.cells[c].ranked if c in self.cells else None for c in (base, other))
+        return (first, second) if first and second and can_pair(first, second) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """One algorithm: graphs against drivers."""
+
+    algorithm: str
+    columns: list[Column]
+    rows: list[Row]
+    baseline: Column | None
+    compared: list[Column]  # those with a ranked time on some graph
+    common: list[Row]  # those on which all the compared can be set against each other
+
+    @property
+    def title(self) -> str:
+        return ALGORITHMS[self.algorithm].title if self.algorithm in ALGORITHMS else self.algorithm
+
+    @property
+    def left_out(self) -> list[Row]:
+        return [row for row in self.rows if row not in self.common]
+
+    def overall(self, column: Column, base: Column | None = None) -> Speedup | None:
+        """The geometric mean speed-up over the common graphs, against the baseline by default."""
+        base = base or self.baseline
+        if base not in self.compared or column not in self.compared or base is column:
+            return None
+        pairs = [pair for row in self.common if (pair := row.pair(base, column))]
+        return speedup(pairs) if pairs else None
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    statistic: str
+    columns: list[Column]
+    sections: list[Section]
+
+    def cells(self) -> list[tuple[Section, Row, Column, Cell]]:
+        return [
+            (section, row, column, cell)
+            for section in self.sections
+            for row in section.rows
+            for column, cell in row.cells.items()
+        ]
+
+    @property
+    def marks(self) -> list[Mark]:
+        used = {mark for *_, cell in self.cells() for mark in cell.marks}
+        return [mark for mark in Mark if mark in used]
+
+
+def summarize(
+    records: Sequence[Record],
+    *,
+    baseline: str | None = None,
+    statistic: str = "median",
+    group_by: Sequence[str] = (),
+) -> Summary:
+    if statistic not in STATISTICS:
+        raise unknown("statistic", statistic, STATISTICS)
+    columns, groups = group(records, group_by)
+    named = _matching(baseline, columns) if baseline else None
+    sections = []
+    for algorithm in dict.fromkeys([*(name for name in ALGORITHMS if name in groups), *groups]):
+        rows = [
+            Row(subject, {c: Cell.of(by_column[c], statistic) for c in columns if c in by_column})
+            for subject, by_column in groups[algorithm].items()
+        ]
+        sections.append(_section(algorithm, columns, rows, named))
+    return Summary(statistic, columns, sections)
+
+
+def _matching(baseline: str, columns: list[Column]) -> list[Column]:
+    for aspect in ("name", "setting", "driver"):
+        if matches := [column for column in columns if getattr(column, aspect) == baseline]:
+            return matches
+    raise unknown("baseline", baseline, [column.name for column in columns])
+
+
+def _section(
+    algorithm: str, all_columns: list[Column], rows: list[Row], named: list[Column] | None
+) -> Section:
+    columns = [column for column in all_columns if any(column in row.cells for row in rows)]
+    finished = {column: sum(bool(row.pair(column, column)) for row in rows) for column in columns}
+    compared = [column for column in columns if finished[column]]
+    default = [column for column in compared if column.driver == _DEFAULT_BASELINE] or compared
+    baseline = max(named or default, key=lambda column: finished.get(column, 0), default=None)
+    if baseline:
+        for row in rows:
+            _compare(row, baseline)
+    common = [
+        row
+        for row in rows
+        if compared and all(row.pair(a, b) for i, a in enumerate(compared) for b in compared[i:])
+    ]
+    return Section(algorithm, columns, rows, baseline, compared, common)
+
+
+def _compare(row: Row, baseline: Column) -> None:
+    for column, cell in row.cells.items():
+        if column is not baseline and baseline in row.cells:
+            cell.marks |= cell.differences_from(row.cells[baseline])
+            if pair := row.pair(baseline, column):
+                cell.speedup = speedup([pair])

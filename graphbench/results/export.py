@@ -1,0 +1,81 @@
+"""Records as JSON, and as CSV that a spreadsheet will not execute."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from graphbench.driver.parameters import spelled
+from graphbench.results.record import Record
+from graphbench.text import printable
+
+
+def as_json(records: Iterable[Record]) -> str:
+    """A list with one record a line."""
+    lines = ",\n".join(json.dumps(record.to_dict()) for record in records)
+    return f"[\n{lines}\n]\n" if lines else "[]\n"
+
+
+def as_tidy_csv(records: Iterable[Record]) -> str:
+    """A row for each sample. A case without samples has one row, with no time."""
+    return csv_text(row for record in records for row in _sample_rows(record))
+
+
+def csv_text(rows: Iterable[Mapping[str, Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for number, row in enumerate(rows):
+        if not number:
+            writer.writerow(row.keys())
+        writer.writerow(map(_spreadsheet_cell, row.values()))
+    return text.getvalue()
+
+
+def _spreadsheet_cell(value: Any) -> object:
+    if isinstance(value, dict):
+        value = ":".join(f"{key}={spelled(each)}" for key, each in value.items())
+    elif isinstance(value, list):
+        value = "; ".join(value)
+    if not isinstance(value, str):
+        return spelled(value) if isinstance(value, bool) else value
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _sample_rows(record: Record) -> Iterator[dict[str, Any]]:
+    case = {
+        "driver": record.driver,
+        "params": record.params,
+        "label": record.label,
+        "algorithm": record.algorithm,
+        "graph": record.graph.name,
+        "source": record.source,
+        "round": record.round,
+        "status": record.status.value,
+    }
+    context = {name: getattr(record, name) for name in _CONTEXT} | {
+        "clock": record.clock.kind if record.clock else None,
+        "vertices": record.graph.vertices,
+        "arcs": record.graph.arcs,
+        "directed": record.graph.directed,
+        "fingerprint": record.graph.fingerprint,
+        "machine": record.machine.host,
+        "machine_id": record.machine.id,
+    }
+    samples: list[tuple[Any, Any, Any]] = [
+        (phase, number, time_ms)
+        for phase, times in (("warmup", record.warmup_ms), ("timed", record.times_ms))
+        for number, time_ms in enumerate(times, 1)
+    ]
+    for phase, number, time_ms in samples or [(None, None, None)]:
+        yield {**case, "phase": phase, "sample": number, "time_ms": time_ms, **context}
+
+
+_CONTEXT = (
+    *("detail", "reference", "build_ms", "edges", "peak_memory_bytes", "device_memory_bytes"),
+    *("cold", "stopping_rule", "comparable", "weights", "seed", "threads", "device"),
+    *("version", "versions", "started_at", "run", "id"),
+)
