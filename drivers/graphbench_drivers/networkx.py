@@ -16,7 +16,7 @@ class NetworkX(LibraryDriver):
 
     def prepare(self, problem: Problem) -> float:
         # Or the environment could hand the calls to nx-cugraph, under NetworkX's name.
-        nx.config.backend_priority = []  # type: ignore[assignment]
+        nx.config.backend_priority = []
         if problem.algorithm == "pr":
             import_module("scipy.sparse")  # which pagerank would do inside its first run
         return super().prepare(problem)

@@ -47,7 +47,7 @@ class SciPy(LibraryDriver):
             case "bfs", int(start):
                 return _depths(self._matrix, start)
             case "sssp", int(start):
-                return dijkstra(self._matrix, indices=start)
+                return dijkstra(self._matrix, indices=[start])[0]
             case "pr", _:
                 return _ranks(self._matrix, self.problem.graph.out_degrees, self.problem.tolerance)
             case _:
@@ -79,7 +79,7 @@ def _ranks(
 ) -> NDArray[np.float64]:
     count = len(out_degrees)
     dangling, shares = np.flatnonzero(out_degrees == 0), DAMPING / np.maximum(out_degrees, 1)
-    ranks = np.full(count, 1 / count)
+    ranks: NDArray[np.float64] = np.full(count, 1 / count)
     for _ in range(MAX_ITERATIONS):
         previous, ranks = ranks, incoming @ (ranks * shares)
         ranks += (1 - DAMPING + DAMPING * previous[dangling].sum()) / count

@@ -65,9 +65,10 @@ def _bracket(question: Question, expected: Vector, rounding: float) -> tuple[Vec
 
     graph = question.graph
     assert graph.weights is not None
+    assert question.source is not None
     error = rounding * (np.where(np.isfinite(expected), expected, 0)[graph.targets] + graph.weights)
     least, most = (
-        dijkstra(graph.to_scipy(np.maximum(0, graph.weights + sign * error)), True, question.source)
-        for sign in (-1, 1)
+        dijkstra(graph.to_scipy(weights), indices=[question.source])[0]
+        for weights in (np.maximum(0, graph.weights - error), graph.weights + error)
     )
     return least, most

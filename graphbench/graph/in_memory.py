@@ -41,7 +41,7 @@ def from_scipy(matrix: Any) -> RawGraph:
 
 def from_networkx(graph: networkx.Graph[Any]) -> RawGraph:
     """Weights come from the `weight` attribute; as in NetworkX, an edge without one weighs 1."""
-    edges = list(graph.edges(data="weight"))
+    edges: list[tuple[Any, Any, Any]] = list(graph.edges(data="weight"))
     require_room("the graph", len(graph), len(edges), directed=graph.is_directed(), weighted=True)
     id_type: Any = int if all(isinstance(node, Integral) for node in graph) else str
     nodes = sorted(graph, key=id_type)

@@ -84,7 +84,7 @@ class Record:
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Record:
-        nested = {
+        nested: dict[str, Any] = {
             "graph": GraphFacts(**fields["graph"]),
             "status": Status(fields["status"]),
             "clock": fields["clock"] and Clock(**fields["clock"]),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from graphbench.run.workload import Workload
 from graphbench.status import Status
 
 NETWORKX_LIMIT = 1_000_000  # vertices plus arcs; past it, NetworkX takes gigabytes and minutes
+_FILE = "answer.npy"
 _LEAST_TIMEOUT_SECONDS = 600  # a short --timeout is meant for the drivers under test
 
 
@@ -84,7 +86,7 @@ class References:
             return Reference(None, {}, obstacle)
         identity = (workload.algorithm.name, solver.name, solver.backend.version)
         folders = {s: workload.stored.derived("reference", identity, s) for s in workload.sources}
-        files = {s: folder / "answer.npy" for s, folder in folders.items() if cache.lookup(folder)}
+        files = {s: folder / _FILE for s, folder in folders.items() if cache.lookup(folder)}
         if len(files) == len(folders):
             return Reference(solver.name, files)
 
@@ -95,10 +97,8 @@ class References:
                 worker.prepare(solver.setting, task, self._timeout)
                 for source in folders.keys() - files.keys():
                     result = self._result(worker, workload, source)
-                    cache.obtain(
-                        folders[source], lambda to, r=result: np.save(to / "answer.npy", r)
-                    )
-                    files[source] = folders[source] / "answer.npy"
+                    cache.obtain(folders[source], partial(_save, result))
+                    files[source] = folders[source] / _FILE
         except Failure as failure:
             obstacle = (
                 f"the reference, {solver.name}, gave no answer ({failure.status}: {failure}). "
@@ -117,3 +117,7 @@ class References:
         if verdict.status is Status.WRONG:
             raise Failure(verdict.detail)
         return result
+
+
+def _save(result: Vector, folder: Path) -> None:
+    np.save(folder / _FILE, result)

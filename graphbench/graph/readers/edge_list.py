@@ -78,7 +78,8 @@ def id_error(path: Path, layout: Layout, spelling: str, cause: str) -> InputErro
     for block in blocks(path, layout.first_line):
         rows = Rows(block, layout.delimiter)
         uses = [
-            np.asarray(pc.equal(rows.column(end), spelling)) for end in (layout.tail, layout.head)
+            np.asarray(pc.equal(rows.column(end), pa.scalar(spelling)))
+            for end in (layout.tail, layout.head)
         ]
         if len(found := np.flatnonzero(uses[0] | uses[1])):
             return rows.error(int(found[0]), cause)
@@ -126,7 +127,7 @@ def _parse(layout: Layout, as_text: bool, block: Block) -> tuple[Any, Any, NDArr
 def _plain_integers(column: Column) -> Any:
     numbers = natural_numbers(column)
     starts_with_zero = pc.starts_with(column, "0").true_count
-    if numbers is None or starts_with_zero != pc.equal(column, "0").true_count:
+    if numbers is None or starts_with_zero != pc.equal(column, pa.scalar("0")).true_count:
         raise _SpelledId
     return pa.array(numbers)
 

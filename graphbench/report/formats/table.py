@@ -126,9 +126,13 @@ def _draw(table: Table, width: int, *, stacked: bool = False) -> Iterator[Render
         )
         for index, heading in enumerate(part.header):
             is_text = index < part.labels or heading == "verdict"
-            justify = "left" if is_text else "right"
             name = Text(printable(heading))
-            drawn.add_column(name, justify=justify, overflow="fold", max_width=widths[index] - 1)
+            drawn.add_column(
+                name,
+                justify="left" if is_text else "right",
+                overflow="fold",
+                max_width=widths[index] - 1,
+            )
         for group in part.groups:
             for line in group:
                 drawn.add_row(*map(text, line))
