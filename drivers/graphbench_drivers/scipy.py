@@ -79,12 +79,12 @@ def _ranks(
 ) -> NDArray[np.float64]:
     count = len(out_degrees)
     dangling, shares = np.flatnonzero(out_degrees == 0), DAMPING / np.maximum(out_degrees, 1)
-    ranks: NDArray[np.float64] = np.full(count, 1 / count)
+    ranks = np.full(count, 1 / count)
     for _ in range(MAX_ITERATIONS):
         previous, ranks = ranks, incoming @ (ranks * shares)
         ranks += (1 - DAMPING + DAMPING * previous[dangling].sum()) / count
         if np.abs(ranks - previous).sum() < tolerance:
-            return ranks
+            return np.asarray(ranks)
     raise Failure(f"PageRank did not converge in {MAX_ITERATIONS} iterations")
 
 

@@ -78,7 +78,8 @@ class Graph:
         for start in range(0, self.arcs, _ARCS_PER_SLICE):
             stop = min(start + _ARCS_PER_SLICE, self.arcs)
             first, last = np.searchsorted(self.offsets, [start, stop - 1], side="right") - 1
-            counts = np.diff(np.clip(self.offsets[first : last + 2], start, stop))
+            bounds = self.offsets[first : last + 2].clip(start, stop)
+            counts = bounds[1:] - bounds[:-1]
             yield slice(start, stop), np.repeat(np.arange(first, last + 1, dtype=np.int32), counts)
 
     def to_scipy(self, values: NDArray[Any] | None = None) -> csr_array[Any]:

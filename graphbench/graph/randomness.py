@@ -33,4 +33,4 @@ def edge_weights(
         mixed ^= mixed >> np.uint64(shift)
         mixed *= np.uint64(factor)
     mixed ^= mixed >> np.uint64(31)
-    return (mixed % np.uint64(255)).astype(np.float64) + 1
+    return np.asarray(mixed % np.uint64(255) + np.uint64(1), np.float64)

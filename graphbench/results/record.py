@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from graphbench.driver.interface import Clock
@@ -85,9 +86,15 @@ class Record:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Record:
         nested: dict[str, Any] = {
-            "graph": GraphFacts(**fields["graph"]),
+            "graph": _shared(GraphFacts, **fields["graph"]),
             "status": Status(fields["status"]),
-            "clock": fields["clock"] and Clock(**fields["clock"]),
-            "machine": Machine(**fields["machine"]),
+            "clock": fields["clock"] and _shared(Clock, **fields["clock"]),
+            "machine": _shared(Machine, **fields["machine"]),
         }
         return cls(**(fields | nested))
+
+
+@lru_cache(maxsize=1024)
+def _shared(made: type[Any], **fields: object) -> Any:
+    """One object for the many records that repeat it."""
+    return made(**fields)

@@ -6,6 +6,7 @@ file that can be copied, and a killed process loses nothing that it had committe
 
 from __future__ import annotations
 
+import gc
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -61,7 +62,8 @@ class Store:
             query = "SELECT document FROM records ORDER BY rowid"
             rows = database.execute(query).fetchall() if _has_schema(database) else []
         try:
-            records = [Record.from_dict(json.loads(document)) for (document,) in rows]
+            with _collector_paused():
+                records = [Record.from_dict(json.loads(document)) for (document,) in rows]
             return sorted(records, key=attrgetter("started_at"))
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(
@@ -99,6 +101,18 @@ class Store:
                 f"{self.path} is in format {version}, newer than this graphbench's "
                 f"{FORMAT_VERSION}, and is left as it is. Upgrade graphbench to use it."
             )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records hold no cycles, and looking for some would double the time of reading them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _has_schema(database: sqlite3.Connection) -> bool:

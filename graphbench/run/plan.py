@@ -48,6 +48,8 @@ class Plan:
         _require_whole("seed", self.seed, 0, 2**63 - 1)
         if not (isinstance(self.timeout, Real) and 0 < self.timeout <= math.inf):
             raise InputError(f"--timeout must be more than 0 seconds, not {self.timeout!r}.")
+        if not isinstance(self.label, str | None):
+            raise InputError(f"--label must be text, not {self.label!r}.")
         if self.weights not in WEIGHT_MODES:
             raise unknown("--weights", self.weights, WEIGHT_MODES)
         if self.source_ids and self.sources is not None:

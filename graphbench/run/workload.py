@@ -35,7 +35,7 @@ class Workload:
         if loaded.stored.weights is None and weights != "unit":
             weights = "random"
         return cls(
-            loaded, algorithm, sources, weights if algorithm.takes_weights else None, plan.seed
+            loaded, algorithm, sources, weights if algorithm.takes_weights else None, int(plan.seed)
         )
 
     def __str__(self) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from graphbench.driver import Answer, Clock, Output, Problem, Reading, StoppingRule, Unsupported
+from graphbench.text import counted
 from graphbench_drivers.gunrock import evidence
 from graphbench_drivers.gunrock.programs import Release
 
@@ -74,7 +75,9 @@ def read(output: Output, problem: Problem, release: Release) -> Reading:
         objections.append(evidence.misreading(problem.graph, *sizes))
     if algorithm != "pr":
         errors = int(evidence.field(output, r"Number of errors : (\d+)", "validation"))
-        objections.append(f"Gunrock's own validation counts {errors} errors" if errors else "")
+        objections.append(
+            f"Gunrock's own validation counts {counted(errors, 'error')}" * bool(errors)
+        )
         answer = replace(answer, assurance="Gunrock's own CPU check agrees on every vertex")
     answer = replace(answer, objection="; ".join(filter(None, objections)))
     is_dawn = release is Release.V2_1 and algorithm in ("bfs", "sssp")

@@ -39,14 +39,16 @@ class Rows:
 
     def __init__(self, block: Block, delimiter: str | None = None) -> None:
         self._block = block
-        lines: Any = pc.split_pattern(pa.array([block.text]), "\n").flatten()
+        lines: Any = pc.split_pattern(
+            pa.array([block.text.encode()], pa.binary()).view(pa.string()), "\n"
+        ).flatten()
         if delimiter is None:
             lines = pc.ascii_trim_whitespace(lines)
         else:  # spreadsheets pad rows with empty cells; those on the left still count as columns
             lines = pc.ascii_ltrim(pc.ascii_rtrim(lines, f" \t{delimiter}"), " ")
-        self._is_row: Any = pc.not_equal(pc.binary_length(lines), 0)
+        self._is_row: Any = pc.binary_length(lines).cast(pa.bool_())
         for mark in COMMENT_MARKS:
-            if mark in block.text:
+            if mark[0] in block.text:  # a search for one character is many times faster
                 self._is_row = pc.and_not(self._is_row, pc.starts_with(lines, mark))
         self._lines = lines.filter(self._is_row)
 
@@ -111,7 +113,7 @@ class Rows:
             np.isfinite(numbers),
             lambda v: f"the value {v} is not a finite number. Correct it or remove the edge.",
         )
-        return numbers + 0.0  # -0.0 becomes 0.0
+        return np.asarray(numbers + 0.0)  # -0.0 becomes 0.0
 
     def _split(self, delimiter: str | None) -> Any:
         if '"' in self._block.text:

@@ -16,7 +16,7 @@ _OPENING = r"""% Compile this file alone, or \input it in a paper that loads boo
   \def\graphbenchbegin{}\def\graphbenchend{}
 \else
   \def\graphbenchbegin{\documentclass{article}\usepackage[margin=2cm]{geometry}%
-    \usepackage{booktabs}\extrafloats{2000}\begin{document}}
+    \usepackage{booktabs}\extrafloats{500}\begin{document}}
   \def\graphbenchend{\end{document}}
 \fi
 \graphbenchbegin"""

@@ -1,0 +1,89 @@
+import json
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import TESTS
+
+from graphbench.cli import output
+from graphbench.cli.app import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, tmp_path_factory, monkeypatch):
+    """An empty working folder, a cache that outlasts the test, and no way to the network."""
+    for name in list(os.environ):
+        if name.startswith("GRAPHBENCH_") and not name.startswith("GRAPHBENCH_TEST_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GRAPHBENCH_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setenv("GRAPHBENCH_MIRROR", "http://127.0.0.1:0")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRAPHBENCH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def fakes(monkeypatch):
+    """Installs the drivers of doubles/plugins, as a third party's package would."""
+    monkeypatch.syspath_prepend(TESTS / "doubles" / "plugins")
+    monkeypatch.setenv("PYTHONPATH", str(TESTS / "doubles" / "plugins"))
+
+
+@pytest.fixture(scope="session")
+def public_graphs():
+    if "GRAPHBENCH_TEST_DATA" not in os.environ:
+        pytest.skip("GRAPHBENCH_TEST_DATA is not set")
+    return Path(os.environ["GRAPHBENCH_TEST_DATA"]) / "graphs"
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def statuses(self):
+        return [record["status"] for record in self.json]
+
+    @property
+    def words(self):
+        """All that was printed, however it was wrapped."""
+        return " ".join((self.out + self.err).split())
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs a command line, split at spaces, followed by any arguments that must not be."""
+
+    def run(line, *more):
+        monkeypatch.setattr(sys, "argv", ["graphbench", *line.split(), *map(str, more)])
+        output.stdout.width = output.stderr.width = 80
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Outcome(ended.value.code or 0, *capsys.readouterr())
+
+    return run

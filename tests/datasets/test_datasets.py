@@ -1,0 +1,262 @@
+"""Downloads from a real HTTP server on loopback, laid out as the hosts are."""
+
+import gzip
+import hashlib
+import io
+import random
+import tarfile
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import combinations, islice
+from pathlib import Path
+
+import pytest
+from xopen import xopen
+
+pytestmark = pytest.mark.usefixtures("empty_cache")
+
+CHESAPEAKE = "/MM/DIMACS10/chesapeake.tar.gz"
+
+
+def matrix(vertices=39, entries=170):
+    lines = "".join(
+        f"{b} {a}\n" for a, b in islice(combinations(range(1, vertices + 1), 2), entries)
+    )
+    banner = "%%MatrixMarket matrix coordinate pattern symmetric"
+    return f"{banner}\n{vertices} {vertices} {entries}\n{lines}"
+
+
+def tar(members):
+    """Each member is its text, or a TarInfo's type."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for name, content in members.items():
+            info = tarfile.TarInfo(name)
+            if isinstance(content, bytes):
+                info.type, info.linkname = content, "elsewhere"
+                archive.addfile(info)
+            else:
+                info.size = len(content)
+                archive.addfile(info, io.BytesIO(content.encode()))
+    return packed.getvalue()
+
+
+def chesapeake(graph=None, **more):
+    members = {
+        "chesapeake/chesapeake_coord.mtx": matrix(5, 3),
+        "chesapeake/notes.txt": random.Random(0).randbytes(100_000).hex(),
+        "chesapeake/chesapeake.mtx": graph or matrix(),
+    }
+    return gzip.compress(tar(members | more), mtime=0)
+
+
+class Host(BaseHTTPRequestHandler):
+    """Serves `files`, after acting out whatever is in `script`."""
+
+    def do_GET(self):
+        self.server.requests.append((self.path, self.headers["Range"]))
+        act = self.server.script.pop(0) if self.server.script else None
+        body = self.server.files.get(self.path.removeprefix("/moved"))
+        if act == "redirect":
+            return self.reply(301, b"", {"Location": f"/moved{self.path}"})
+        if isinstance(act, int) or body is None:
+            return self.reply(act or 404, b"<html>No</html>", {"Retry-After": "3600"})
+        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()}"'}
+        if self.headers["If-Range"] == headers["ETag"] and act != "no ranges":
+            first = int(self.headers["Range"][6:-1])
+            headers["Content-Range"] = f"bytes {first}-{len(body) - 1}/{len(body)}"
+            body = body[first:]
+        sent = {"cut": 30_000, "nothing": 0}.get(act)
+        return self.reply(206 if "Content-Range" in headers else 200, body, headers, sent)
+
+    def reply(self, status, body, headers, sent=None):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body)}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body[:sent])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def host(monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Host) as server:
+        server.files, server.script, server.requests = {CHESAPEAKE: chesapeake()}, [], []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setenv("GRAPHBENCH_MIRROR", server.url)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def entry(cli, name="chesapeake"):
+    [found] = cli("datasets list --json", name).json
+    return found
+
+
+def test_run_downloads_on_demand_once_after_saying_the_size(cli, host):
+    host.script = ["redirect"]
+    outcome = cli("run --json --driver scipy --algo tc --graph chesapeake")
+    assert (outcome.statuses, outcome.json[0]["graph"]["arcs"]) == (["verified"], 340)
+    assert "Downloading chesapeake (11" in outcome.err
+    assert cli("datasets info DIMACS10/chesapeake").code == 0
+    assert [path for path, _ in host.requests] == [CHESAPEAKE, f"/moved{CHESAPEAKE}"]
+    assert entry(cli)["sha256"] == hashlib.sha256(chesapeake()).hexdigest()
+
+
+@pytest.mark.parametrize(
+    ("script", "ranges"),
+    [
+        (["cut", "cut"], [None, "bytes=30000-", "bytes=60000-"]),
+        (["cut", "no ranges"], [None, "bytes=30000-"]),
+        ([503, 502], [None, None, None]),
+    ],
+)
+def test_a_broken_transfer_is_picked_up(cli, host, script, ranges):
+    host.script = list(script)
+    assert cli("datasets download chesapeake").code == 0
+    assert [asked for _, asked in host.requests] == ranges
+    assert entry(cli)["sha256"] == hashlib.sha256(chesapeake()).hexdigest()
+
+
+@pytest.mark.parametrize("has_changed", [False, True])
+def test_the_next_command_resumes_unless_the_file_has_changed(cli, host, has_changed):
+    host.script = ["cut", "nothing", "nothing", "nothing"]
+    assert "keeps breaking off" in cli("datasets download chesapeake").err
+    assert not entry(cli)["here"]
+    if has_changed:
+        host.files[CHESAPEAKE] = chesapeake(matrix() + "\n")
+    assert ("are here" in cli("datasets download chesapeake").err) != has_changed
+    assert entry(cli)["sha256"] == hashlib.sha256(host.files[CHESAPEAKE]).hexdigest()
+
+
+@pytest.mark.parametrize("status", [403, 404, 429])
+def test_a_refusal_is_not_retried_and_names_the_other_ways(cli, host, status):
+    host.script = [status]
+    outcome = cli("datasets download chesapeake")
+    assert (outcome.code, len(host.requests)) == (2, 1)
+    assert all(
+        word in outcome.err for word in (str(status), "GRAPHBENCH_MIRROR", "datasets import")
+    )
+
+
+def test_offline_the_message_says_what_to_do(cli):
+    outcome = cli("datasets info chesapeake")
+    assert outcome.code == 2
+    assert "may be offline" in outcome.err
+    assert "graphbench datasets import DIMACS10/chesapeake FILE" in outcome.err
+
+
+def huge_member():
+    info = tarfile.TarInfo("chesapeake/chesapeake.mtx")
+    info.size = 10**17
+    return gzip.compress(info.tobuf(), mtime=0)
+
+
+@pytest.mark.parametrize(
+    ("served", "cause"),
+    [
+        (lambda: b"\n<!DOCTYPE html><title>Log in</title>", "is a web page"),
+        (lambda: chesapeake()[:-5], "cut short"),
+        (lambda: chesapeake(matrix(39, 169)), "should have 39 vertices and 170 entries"),
+        (lambda: chesapeake(tarfile.SYMTYPE), "a link"),
+        (lambda: chesapeake(tarfile.LNKTYPE), "a link"),
+        (lambda: chesapeake(**{"../outside.txt": "x"}), "leads outside"),
+        (
+            lambda: gzip.compress(tar({"chesapeake/other.mtx": matrix()})),
+            "no chesapeake/chesapeake.mtx",
+        ),
+        (huge_member, "the disk has"),
+    ],
+)
+def test_a_bad_download_is_refused_and_leaves_no_dataset(cli, host, served, cause):
+    host.files[CHESAPEAKE] = served()
+    outcome = cli("datasets download chesapeake")
+    assert outcome.code == 2
+    assert cause in outcome.err
+    assert (entry(cli)["here"], entry(cli)["sha256"]) == (False, None)
+    assert not [*Path().rglob("*.mtx"), *Path().rglob("outside.txt")]
+    host.files[CHESAPEAKE] = chesapeake()
+    assert cli("datasets download chesapeake").code == 0
+
+
+def test_the_first_checksum_is_enforced_until_forgotten(cli, host, empty_cache):
+    assert cli("datasets info chesapeake").code == cli("datasets remove chesapeake").code == 0
+    assert not [*empty_cache.rglob("*.mtx"), *empty_cache.rglob("*.npy")]
+    host.files[CHESAPEAKE] = chesapeake(matrix() + "\n")
+    Path("mine.tgz").write_bytes(host.files[CHESAPEAKE])
+    assert "has changed" in cli("datasets download chesapeake").err
+    assert "has changed" in cli("datasets import chesapeake mine.tgz").err
+    assert cli("datasets remove --forget chesapeake").code == 0
+    assert cli("datasets import chesapeake mine.tgz").code == 0
+    assert entry(cli)["here"]
+    assert Path("mine.tgz").exists()
+
+
+def test_each_providers_layout(cli, host):
+    pairs = list(combinations(range(9), 2))[:12]
+    ldbc = {
+        "example-undirected.v": "".join(f"{v}\n" for v in range(9)),
+        "./data/example-undirected.e": "".join(f"{a} {b} 0.5\n" for a, b in pairs),
+        "example-undirected.properties": "graph.example-undirected.directed = false\n",
+        "example-undirected-BFS": "0 0\n",
+    }
+    with xopen("packed.zst", "wb", threads=0) as file:
+        file.write(tar(ldbc))
+    with zipfile.ZipFile("packed.zip", "w") as archive:
+        archive.writestr("readme.txt", "Please cite")
+        archive.writestr("soc-orkut.mtx", matrix(6, 7)[1:])
+    friends = "".join(f"{a} {b}\n" for a, b in islice(combinations(range(4039), 2), 88234))
+    host.files |= {
+        "/graphalytics/example-undirected.tar.zst": Path("packed.zst").read_bytes(),
+        "/download/data/soc/soc-orkut.zip": Path("packed.zip").read_bytes(),
+        "/data/facebook_combined.txt.gz": gzip.compress(friends.encode()),
+        "/MM/Some/thing.tar.gz": gzip.compress(tar({"thing/thing.mtx": matrix(4, 2)})),
+        "/mine/g.csv?v=2": b"1,2\n2,3\n",
+    }
+    arcs = {"example-undirected": 24, "soc-orkut": 14, "ego-Facebook": 2 * 88234, "Some/thing": 4}
+    arcs[f"{host.url}/mine/g.csv?v=2"] = 2
+    assert {name: cli("datasets info --json", name).json["arcs"] for name in arcs} == arcs
+    assert arcs.keys() <= {
+        each["name"] for each in cli("datasets list --json").json if each["here"]
+    }
+
+
+def test_an_archive_on_disk_is_a_graph(cli):
+    Path("renamed (1).tar.gz").write_bytes(
+        gzip.compress(tar({"a/a_coord.mtx": matrix(3, 1), "a/a.mtx": matrix()}))
+    )
+    assert cli("datasets info --json", "renamed (1).tar.gz").json["arcs"] == 340
+
+
+def test_one_providers_copy_is_never_taken_for_anothers(cli):
+    outcome = cli("datasets download roadNet-CA")
+    assert outcome.code == 2
+    assert "SNAP/roadNet-CA or snap:roadNet-CA" in outcome.err
+
+
+def test_sets_go_by_size_and_by_origin(cli):
+    assert all(each["entries"] < 10**6 for each in cli("datasets list small --json").json)
+    assert {each["name"][:4] for each in cli("datasets list gap --json").json} == {"GAP-"}
+    assert "Did you mean 'gunrock'?" in cli("datasets list gunrok").err
+    assert max(map(len, cli("datasets list").out.splitlines())) <= 80
+
+
+def test_the_graphs_that_networkx_ships_need_no_network_and_match_the_catalog(cli):
+    shipped = cli("datasets list builtin --json").json
+    assert len(shipped) == 4
+    for each in shipped:
+        facts = cli("datasets info --json", each["name"]).json
+        assert (facts["vertices"], facts["arcs"]) == (each["vertices"], 2 * each["entries"])
+        assert bool(facts["weights"]) == each["weighted"]
+
+
+def test_info_shows_degrees_components_weights_and_cleaning(cli):
+    Path("g.txt").write_text("1 2 4\n1 2 9\n2 3 0.5\n7 8 1\n9 9 1\n")
+    words = cli("datasets info g.txt").words
+    assert "vertices 6, with ids from 1 to 9 arcs 3, directed out-degree min 0" in words
+    assert "components 3, ignoring direction; the largest has 3 vertices" in words
+    assert "real numbers from 0.5 to 4 cleaning dropped 1 self-loop and 1 duplicate" in words

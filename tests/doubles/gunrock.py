@@ -1,0 +1,226 @@
+"""Stands in for Gunrock's four programs: it computes answers, and prints them in their shapes.
+
+It is copied under the names bfs, sssp, pr and tc, beside a double.json that holds its release
+and its faults. Every command line is added to calls.log there.
+"""
+
+import heapq
+import json
+import os
+import signal
+import struct
+import sys
+import time
+from pathlib import Path
+
+PROGRAM, ARGUMENTS = Path(sys.argv[0]), sys.argv[1:]
+NAME = PROGRAM.name
+CONFIG = json.loads(PROGRAM.with_name("double.json").read_text())
+RELEASE, FAULTS = CONFIG["release"], CONFIG["faults"]
+INFINITY = float("inf")
+
+
+def single(value):
+    return struct.unpack("f", struct.pack("f", value))[0]
+
+
+def abort(reason):
+    print(f"terminate called after throwing an instance\n  what():  {reason}", file=sys.stderr)
+    os.abort()
+
+
+def load(path, cast):
+    banner, size, *lines = Path(path).read_text().splitlines()
+    rows = [{} for _ in range(int(size.split()[0]))]
+    for line in lines[: -1 if "misread" in FAULTS else None]:
+        tail, head, *weight = line.split()
+        tail, head, weight = int(tail) - 1, int(head) - 1, cast(float(weight[0]) if weight else 1)
+        rows[tail][head] = weight
+        if "symmetric" in banner:
+            rows[head][tail] = weight
+    if NAME == "tc" and ("symmetric" not in banner or any(list(r) != sorted(r) for r in rows)):
+        sys.exit("Error: input matrix must be symmetric")
+    return rows
+
+
+def search(rows, source, cast):
+    distances, queue = [INFINITY] * len(rows), [(0, source)]
+    while queue:
+        distance, vertex = heapq.heappop(queue)
+        if distances[vertex] == INFINITY:
+            distances[vertex] = distance
+            for head, weight in rows[vertex].items():
+                heapq.heappush(queue, (cast(distance + (weight if NAME == "sssp" else 1)), head))
+    return distances
+
+
+def pagerank(rows, has_stopped, cast):
+    ranks = [cast(1 / len(rows))] * len(rows)
+    while True:
+        stranded = sum(rank for rank, row in zip(ranks, rows, strict=True) if not row)
+        new = [cast((0.15 + 0.85 * stranded) / len(rows))] * len(rows)
+        for rank, row in zip(ranks, rows, strict=True):
+            total = sum(row.values())
+            for order, (head, weight) in enumerate(row.items()):
+                if "atomics" not in FAULTS or order % 4:
+                    new[head] = cast(new[head] + 0.85 * rank * weight / total)
+        if all(map(has_stopped, ranks, new)):
+            return new
+        ranks = new
+
+
+def triangles(rows):
+    return [sum(len(row.keys() & rows[other].keys()) for other in row) // 2 for row in rows]
+
+
+def as_the_gpu_has_it(right):
+    if "atomics" in FAULTS:
+        return [min(value, 1) if NAME == "tc" else value and INFINITY for value in right]
+    if "empty_frontier" in FAULTS and NAME == "tc":
+        return [0] * len(right)
+    return [*right[:-1], 12345] if "last_vertex" in FAULTS else right
+
+
+def fail_as_told():
+    if "no_gpu" in FAULTS and RELEASE == "1.x":
+        cause = "CUDA error 35: CUDA driver version is insufficient for CUDA runtime version"
+        print(f"[array_utils.cuh, 1 @ gpu 0] cudaMalloc failed ({cause})", file=sys.stderr)
+        sys.exit(35)
+    if "no_gpu" in FAULTS:
+        abort("std::bad_alloc: cudaErrorInsufficientDriver: CUDA driver version is insufficient")
+    if "no_memory" in FAULTS:
+        abort("std::bad_alloc: cudaErrorMemoryAllocation: out of memory")
+    if "odd_bytes" in FAULTS:
+        os.write(2, b"  what():  Option \xe2\x80\x98x\xe2\x80\x99 \xff does not exist\n")
+        os.abort()
+    if "mute" in FAULTS:
+        sys.exit(0)
+
+
+def help_2():
+    title = "DAWN" if RELEASE == "2.1.0" and NAME in ("bfs", "sssp") else "Some Algorithm"
+    print(f"{title} example\nUsage:\n  {PROGRAM} [OPTION...]\n")
+    print("\n".join(f"      {flag}" for flag in ["--help", *flags_2()]))
+    sys.exit(0)
+
+
+def flags_2():
+    """Each flag, and whether it takes a value."""
+    if NAME == "tc":
+        return {"--market": True, "--validate": False, "--reduce": False}
+    flags = dict.fromkeys(["--market", "--num_runs", "--json_dir", "--json_file"], True)
+    flags["--export_metrics"] = False
+    if NAME != "pr":
+        flags |= {"--src": True, "--validate": False}
+    if RELEASE in ("2.2.0", "main"):
+        flags |= {
+            "--advance_load_balance": True,
+            "--filter_algorithm": True,
+            "--enable_filter": False,
+        }
+    if RELEASE == "main":
+        flags |= {"--enable_uniquify": False, "--uniquify_percent": True}
+    return flags
+
+
+def main_2():
+    if "--help" in ARGUMENTS:
+        help_2()
+    given, words = {}, iter(ARGUMENTS)
+    for word in words:
+        if word not in flags_2():
+            abort(f"Option {word} does not exist")
+        given[word] = next(words) if flags_2()[word] else True
+    if not given.get("--market", "").endswith(".mtx"):
+        help_2()
+    rows = load(given["--market"], single)
+    fail_as_told()
+    if "hang" in FAULTS and len(rows) > 3:
+        time.sleep(300)
+    runs = int(given.get("--num_runs", 1))
+    if "repeats" in FAULTS and runs > 1 and NAME != "pr":
+        os.kill(os.getpid(), signal.SIGSEGV)
+    times = [9.5, *(1 + run / 100 for run in range(1, runs))]
+
+    def head(label, values):
+        unreached = 2147483647 if NAME == "bfs" else 3.40282347e38
+        shown = [unreached if value == INFINITY else value for value in values[:40]]
+        text = [f"{value:g}" if NAME in ("sssp", "pr") else str(int(value)) for value in shown]
+        print(f"{label}[:{len(shown)}] = {''.join(word + ' ' for word in text)}")
+
+    if NAME == "pr":
+        head("GPU rank", pagerank(rows, lambda old, new: abs(new - old) < 1e-6, single))
+    elif NAME == "tc":
+        right = triangles(rows)
+        head("Per-vertex triangle count", found := as_the_gpu_has_it(right))
+        if "--reduce" in given:
+            print(f"Total Graph Traingles : {sum(found)}")
+    else:
+        right = search(rows, int(given["--src"]), single)
+        head("GPU distances", found := as_the_gpu_has_it(right))
+    print(f"GPU Elapsed Time : {times[-1]} (ms)")
+    if "--validate" in given:
+        if NAME != "tc":
+            head("CPU Distances", right)
+        print("CPU Elapsed Time : 777 (ms)")
+        print(f"Number of errors : {sum(a != b for a, b in zip(found, right, strict=True))}")
+    if "--export_metrics" in given and "no_report" not in FAULTS:
+        report = {
+            "process_times": times[: -1 if "few_times" in FAULTS else None],
+            "num_vertices": len(rows),
+            "num_edges": sum(map(len, rows)),
+            "gpuinfo": {"name": "Imaginary GPU"},
+        }
+        Path(given["--json_dir"], given["--json_file"]).write_text(json.dumps(report))
+
+
+def main_1():
+    if "--help" in ARGUMENTS:
+        print(f"test {NAME}\n--graph-type : std::string, default = \n--graph-file : std::string")
+        return
+    given = dict(word.removeprefix("--").split("=") for word in ARGUMENTS)
+    rows = load(given["graph-file"], int)
+    Path(given["graph-file"] + ".meta").write_text("a side file")
+    fail_as_told()
+    runs, rule = int(given["num-runs"]), "=" * 46
+    if NAME == "pr":
+        if dangling := [row for row in rows if not row]:
+            for row in dangling:
+                row[len(rows)] = 1
+            rows.append(dict.fromkeys(range(len(rows)), 1))
+        print(f"{rule}\nnormalize=true delta=0.85")
+    print(f"--------------------------\nRun 0 elapsed: 777.000000 ms, src = 0\n{rule}\nmark-pred=0")
+    times = [9.5, *(1 + run / 100 for run in range(1, runs))]
+    for run, elapsed in enumerate(times):
+        print(f"--------------------------\nRun {run} elapsed: {elapsed:.6f} ms, #iterations = 3")
+    report = {"process-times": times if runs > 1 else times[0], "num-vertices": len(rows)}
+    report["num-edges"] = sum(map(len, rows))
+
+    if NAME == "pr":
+        threshold = float(given["threshold"])
+        ranks = pagerank(rows, lambda old, new: abs(new - old) <= threshold * old, float)
+        ordered = sorted(enumerate(ranks, 1), key=lambda pair: -pair[1])
+        Path(given["output-filename"]).write_text("".join(f"{v},{r:g}\n" for v, r in ordered))
+        print("Rank Validity: PASS\nOrder Validity: PASS")
+    else:
+        right = triangles(rows) if NAME == "tc" else search(rows, int(given["src"]), int)
+        found = as_the_gpu_has_it(right)
+        title = {"bfs": "Label", "sssp": "Distance", "tc": "Triangle Counting"}[NAME]
+        print(f"{title} Validity: ", end="")
+        print("PASS" if found == right else "FAIL: [41]: 1 != 2\n1 errors occurred.")
+        if NAME == "tc":
+            report["num-triangles"] = sum(found)
+        else:
+            unreached = 4294967295 if NAME == "bfs" else 2147483647
+            for whose, values in (("GPU result:", found), ("reference CPU result.", right)):
+                print(f"First 40 {'labels' if NAME == 'bfs' else 'distances'} of the {whose}")
+                shown = (unreached if value == INFINITY else value for value in values[:40])
+                print(f"[{''.join(f'{v}:{value} ' for v, value in enumerate(shown))}]")
+    print(f"[{NAME}] finished.")
+    Path(given["jsonfile"]).write_text(json.dumps(report))
+
+
+with PROGRAM.with_name("calls.log").open("a") as log:
+    call = {"program": NAME, "arguments": ARGUMENTS, "gpus": os.environ.get("CUDA_VISIBLE_DEVICES")}
+    print(json.dumps(call | {"pid": os.getpid()}), file=log)
+main_1() if RELEASE == "1.x" else main_2()

@@ -1,0 +1,4 @@
+from cupy import cuda
+
+__all__ = ["cuda"]
+__version__ = "double"

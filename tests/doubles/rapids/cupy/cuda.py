@@ -1,0 +1,21 @@
+from types import SimpleNamespace
+
+from rapids_double import FAULT, logged
+
+
+def _count():
+    if FAULT == "no_gpu":
+        raise RuntimeError("cudaErrorInsufficientDriver: CUDA driver version is insufficient")
+    return 1
+
+
+@logged
+def synchronize():
+    pass
+
+
+runtime = SimpleNamespace(
+    getDeviceCount=_count,
+    getDeviceProperties=lambda device: {"name": b"Imaginary GPU"},
+    deviceSynchronize=synchronize,
+)

@@ -1,0 +1,196 @@
+"""The Gunrock driver, through real subprocesses, against doubles/gunrock.py."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from support import INPUTS, ROOT, TESTS
+
+RUN = "run --json --driver gunrock --graph kron:7 --runs 2"
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    def make(release, *faults, programs=("bfs", "sssp", "pr", "tc")):
+        folder = tmp_path / "a build" / "bin"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "double.json").write_text(json.dumps({"release": release, "faults": faults}))
+        for name in programs:
+            (folder / name).write_text(
+                f"#!{sys.executable} -S\n{(TESTS / 'doubles/gunrock.py').read_text()}"
+            )
+            (folder / name).chmod(0o755)
+        monkeypatch.setenv("GRAPHBENCH_GUNROCK_DIR", str(folder.parent))
+
+    return make
+
+
+def calls():
+    return [json.loads(line) for line in Path("a build/bin/calls.log").read_text().splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("release", "statuses"), [("1.x", {"verified", "unsupported"}), ("main", {"verified"})]
+)
+def test_both_dialects_pass_the_conformance_set(cli, install, release, statuses):
+    install(release)
+    outcome = cli("drivers check gunrock --json")
+    assert (outcome.code, set(outcome.statuses)) == (0, statuses)
+    refused = {
+        (r["graph"]["name"], r["algorithm"]) for r in outcome.json if r["status"] == "unsupported"
+    }
+    assert refused <= {("fractional-weights", "sssp")}
+
+
+@pytest.mark.parametrize("release", ["1.x", "2.0.0", "2.1.0", "2.2.0", "main"])
+def test_help_tells_the_release(cli, install, release):
+    install(release)
+    assert cli(f"{RUN} --algo bfs").json[0]["version"] == release
+
+
+def test_2x_gives_warm_samples_from_one_process_except_for_triangles(cli, install):
+    install("2.2.0")
+    bfs, sssp, pr, tc = cli(RUN).json
+    for record in (bfs, sssp, pr):
+        assert (record["warmup_ms"], record["times_ms"], record["cold"]) == (
+            [9.5],
+            [1.01, 1.02],
+            False,
+        )
+        assert (record["status"], record["answer"]) == ("partial", None)
+        assert "40 values revealed, of 128" in record["detail"]
+    assert (tc["status"], tc["times_ms"], tc["cold"]) == ("verified", [9.5, 9.5], True)
+    assert (pr["reference"], pr["comparable"], bfs["device"]) == (
+        "graphbench",
+        False,
+        "Imaginary GPU",
+    )
+
+
+def test_1x_never_takes_the_cpu_reference_for_a_sample(cli, install):
+    install("1.x")
+    records = cli(RUN).json
+    assert [(r["warmup_ms"], r["times_ms"]) for r in records] == [([9.5], [1.01, 1.02])] * 4
+    assert [r["status"] for r in records] == ["partial", "partial", "verified", "verified"]
+    assert "extra vertex" in records[2]["stopping_rule"]
+    assert records[2]["comparable"]
+
+
+def test_1x_gets_our_file_and_leaves_nothing_beside_the_users(cli, install):
+    install("1.x")
+    Path("mine").mkdir()
+    Path("mine/g.mtx").write_bytes((INPUTS / "duplicates_self_loops.mtx").read_bytes())
+    assert cli("run --json --driver gunrock --graph mine/g.mtx").statuses == ["verified"] * 4
+    assert [file.name for file in Path("mine").iterdir()] == ["g.mtx"]
+    assert not list(Path(os.environ["GRAPHBENCH_CACHE"]).rglob("*.meta"))
+    assert {"--read-from-binary=false", "--store-to-binary=false"} <= set(calls()[-1]["arguments"])
+
+
+def test_stock_2_2_0_is_wrong_with_the_likely_cause(cli, install):
+    install("2.2.0", "atomics", "repeats")
+    outcome = cli(RUN)
+    assert (outcome.code, outcome.statuses) == (3, ["wrong"] * 4)
+    assert all("no working atomics" in record["detail"] for record in outcome.json)
+    assert "expect wrong answers" in cli("drivers").words
+
+
+def test_a_build_that_cannot_repeat_gives_cold_samples(cli, install):
+    install("2.2.0", "repeats")
+    for record in cli(f"{RUN} --algo bfs --sources 2").json:
+        assert (record["status"], record["cold"], record["times_ms"]) == (
+            "partial",
+            True,
+            [9.5, 9.5],
+        )
+        assert len(record["notes"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("release", "fault", "algorithm", "status", "detail"),
+    [
+        ("main", "empty_frontier", "tc", "wrong", "empty frontier"),
+        ("main", "last_vertex", "bfs", "wrong", "own validation counts 1 error"),
+        ("1.x", "last_vertex", "sssp", "wrong", "own validation says FAIL"),
+        ("2.0.0", "misread", "pr", "wrong", "Gunrock read 128 vertices"),
+        ("main", "mute", "bfs", "crashed", "status 0 but gave no values"),
+        ("1.x", "mute", "bfs", "crashed", "status 0 but gave no GPU runs"),
+        ("main", "no_report", "pr", "crashed", "no JSON report"),
+        ("main", "few_times", "bfs", "crashed", "2 times for 3 runs"),
+        ("2.2.0", "odd_bytes", "bfs", "crashed", "does not exist"),
+        ("2.2.0", "no_memory", "bfs", "out_of_memory", "out of memory"),
+        ("2.2.0", "no_gpu", "bfs", "unavailable", "cudaErrorInsufficientDriver"),
+        ("1.x", "no_gpu", "tc", "unavailable", "nvidia-smi"),
+    ],
+)
+def test_every_failure_is_seen_whatever_the_exit_status(
+    cli, install, release, fault, algorithm, status, detail
+):
+    install(release, fault)
+    outcome = cli(f"{RUN} --algo {algorithm}")
+    assert (outcome.code, outcome.statuses) == (3 if status == "wrong" else 4, [status])
+    assert detail in outcome.json[0]["detail"]
+
+
+def test_a_hung_program_is_killed(cli, install):
+    install("main", "hang")
+    assert cli(f"{RUN} --algo bfs --timeout 2").statuses == ["timeout"]
+    pid = calls()[-1]["pid"]
+    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+
+
+def test_six_digits_of_a_large_distance_pass(cli, install):
+    install("main")
+    Path("far.txt").write_text("1 2 1234567\n2 3 0.7\n")
+    [record] = cli("run --json --driver gunrock --algo sssp --graph far.txt --source 1").json
+    assert (record["status"], record["answer"]["max"]) == ("verified", 1234570)
+
+
+def test_parameters_become_flags_only_where_they_have_an_effect(cli, install):
+    line = "run --json --graph karate --algo bfs --device 3 --driver gunrock:"
+    install("main")
+    assert cli(f"{line}advance_load_balance=merge_path:enable_filter=true").code == 0
+    assert calls()[-1]["arguments"][-3:] == [
+        "--advance_load_balance",
+        "merge_path",
+        "--enable_filter",
+    ]
+    assert calls()[-1]["gpus"] == "3"
+    assert cli(f"{line}advance_load_balance=warp_mapped").code == 2
+    install("2.2.0")
+    assert cli(f"{line}enable_filter=true").statuses == ["unsupported"]
+    install("1.x")
+    assert cli(f"{line}direction-optimized=1").json[0]["params"] == {"direction_optimized": True}
+    assert calls()[-1]["arguments"][-1] == "--direction-optimized=true"
+
+
+def test_what_is_missing_is_unavailable_with_the_next_step(cli, install):
+    assert "GRAPHBENCH_GUNROCK_DIR is not set" in cli(f"{RUN} --algo bfs").json[0]["detail"]
+    install("main", programs=["pr"])
+    outcome = cli(f"{RUN} --algo pr,tc")
+    assert (outcome.code, outcome.statuses) == (4, ["partial", "unavailable"])
+
+
+def test_gpu_check_fails_without_a_gpu_driver_and_checks_one_that_is_there(tmp_path):
+    """With a stand-in for the command, since the real one would benchmark for a minute."""
+    (tmp_path / "graphbench").write_text(
+        '#!/bin/sh\necho "$@" >> asked\n'
+        'case "$*" in "drivers check"*) exit 3;; drivers*) cat listing;; esac\n'
+    )
+    (tmp_path / "graphbench").chmod(0o755)
+
+    def check(listing):
+        Path("listing").write_text(listing)
+        environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+        return subprocess.run(
+            [ROOT / "scripts/gpu-check"], env=environment, capture_output=True
+        ).returncode
+
+    assert check("cugraph  unavailable  no GPU\ngunrock  unavailable  no GPU\n") == 4
+    assert check("cugraph  unavailable  no GPU\ngunrock  2.2.0\ngunrock:dir  a folder\n") == 3
+    *_, conformance, benchmark = Path("asked").read_text().splitlines()
+    assert conformance == "drivers check gunrock"
+    assert benchmark.startswith("run --driver scipy,gunrock")

@@ -1,0 +1,74 @@
+"""The CPU libraries, for real."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import edge_lists, graph_of, networkx_of
+
+from graphbench.driver import Problem, registry
+from graphbench.graph.loading import load_generated
+from graphbench_drivers import scipy as scipy_driver
+
+DRIVERS = ["networkx", "scipy"]
+
+
+def solve(name, algorithm, graph, source=None, **params):
+    driver = registry.load(name)(params)
+    driver.problem = Problem(algorithm, graph)
+    driver.build(driver.problem)
+    return driver.measure(source, 0, 1).answer
+
+
+def whole(values, graph):
+    return [values.get(vertex, np.inf) for vertex in range(graph.vertices)]
+
+
+@pytest.mark.parametrize("name", DRIVERS)
+def test_it_passes_the_conformance_set(cli, name):
+    outcome = cli(f"drivers check {name} --json")
+    assert (outcome.code, set(outcome.statuses)) == (0, {"verified"})
+    assert len({record["graph"]["name"] for record in outcome.json}) == 7
+
+
+@pytest.mark.parametrize("name", DRIVERS)
+@given(listed=edge_lists(), directed=st.booleans())
+def test_it_agrees_with_networkx_called_plainly(name, listed, directed):
+    vertices, edges = listed
+    weighted = graph_of(vertices, edges, directed=directed)
+    plain = type(weighted)(weighted.offsets, weighted.targets, None, directed)
+    simple = graph_of(vertices, edges, directed=False)
+    simple = type(simple)(simple.offsets, simple.targets, None, False)
+    known = networkx_of(weighted)
+
+    assert solve(name, "bfs", plain, 0).numbers.tolist() == whole(
+        nx.shortest_path_length(known, 0), plain
+    )
+    distances = nx.single_source_dijkstra_path_length(known, 0)
+    assert solve(name, "sssp", weighted, 0).numbers == pytest.approx(
+        whole(distances, plain), rel=1e-12
+    )
+    ranks = nx.pagerank(known, weight=None, tol=1e-13, max_iter=500)
+    assert np.abs(solve(name, "pr", plain).numbers - whole(ranks, plain)).sum() < 1e-5
+    assert (
+        solve(name, "tc", simple).triangles == sum(nx.triangles(networkx_of(simple)).values()) / 3
+    )
+
+
+def test_networkx_does_not_scale_the_tolerance_by_n():
+    graph = load_generated("grid:13").graph
+    ours, theirs = (solve(name, "pr", graph).numbers for name in ("scipy", "networkx"))
+    assert np.abs(ours - theirs).sum() < 1e-9
+
+
+def test_scipy_counts_the_same_triangles_in_blocks(monkeypatch):
+    graph = load_generated("kron:9").graph
+    monkeypatch.setattr(scipy_driver, "_WEDGES_PER_BLOCK", 500)
+    assert solve("scipy", "tc", graph).triangles == solve("networkx", "tc", graph).triangles
+
+
+def test_scipy_records_say_which_code_is_ours(cli):
+    records = cli("run --json --driver scipy --graph karate").json
+    ours = {record["algorithm"] for record in records if "graphbench's" in str(record["notes"])}
+    assert ours == {"bfs", "pr", "tc"}

@@ -1,0 +1,83 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import arcs_of, start
+
+from graphbench.graph import readers
+from graphbench.graph.loading import load_file, load_generated
+from graphbench.graph.writer import write_matrix_market
+
+pytestmark = pytest.mark.usefixtures("empty_cache")
+
+
+@pytest.fixture
+def path():
+    Path("g.txt").write_text("1 2 5\n2 3 7\n")
+    return Path("g.txt")
+
+
+def test_a_file_is_parsed_once_and_then_mapped(path, monkeypatch):
+    load_file(path, "g")
+    monkeypatch.setattr(readers, "read", lambda _: pytest.fail("parsed again"))
+    graph = load_file(path, "g").graph
+    assert arcs_of(graph) == {(0, 1): 5, (1, 2): 7}
+    assert isinstance(graph.targets.base, np.memmap)
+
+
+def test_an_edit_is_seen_even_with_the_same_size_and_date(path):
+    load_file(path, "g")
+    before = path.stat()
+    path.write_text("1 2 5\n2 3 8\n")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert arcs_of(load_file(path, "g").graph) == {(0, 1): 5, (1, 2): 8}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        Path.unlink,
+        lambda file: file.write_bytes(b""),
+        lambda file: file.write_bytes(file.read_bytes()[:-3] + b"\x01" + file.read_bytes()[-2:]),
+    ],
+)
+def test_damage_to_any_cached_file_is_repaired(path, empty_cache, damage):
+    def load():
+        loaded = load_file(path, "g")
+        exported = loaded.stored.exported("graph.mtx", write_matrix_market)
+        return arcs_of(loaded.graph, loaded.ids), exported.read_text()
+
+    intact = load()
+    files = [file for file in empty_cache.rglob("*.*") if file.suffix != ".lock"]
+    assert len(files) >= 7
+    for file in files:
+        damage(file)
+        assert load() == intact
+
+
+def test_an_export_is_written_once(path):
+    stored = load_file(path, "g").stored
+    first = stored.exported("graph.mtx", write_matrix_market)
+    assert stored.exported("graph.mtx", lambda *_: pytest.fail("written again")) == first
+
+
+def test_processes_can_fill_the_cache_at_once(empty_cache):
+    processes = [start("datasets info kron:15 --json") for _ in range(3)]
+    printed = {process.communicate()[0] for process in processes}
+    assert [process.returncode for process in processes] == [0, 0, 0]
+    assert len(printed) == 1
+    assert len(list(empty_cache.rglob("manifest.json"))) == 1
+
+
+def test_clean_empties_the_cache(cli, empty_cache):
+    load_generated("kron:5")
+    assert cli("datasets clean").code == 0
+    assert not list(empty_cache.rglob("*.npy"))
+
+
+def test_a_cache_that_cannot_be_written_is_explained(cli, path, monkeypatch):
+    monkeypatch.setenv("GRAPHBENCH_CACHE", "g.txt")
+    outcome = cli("datasets info g.txt")
+    assert outcome.code == 2
+    assert "set GRAPHBENCH_CACHE" in outcome.err

@@ -1,0 +1,204 @@
+import math
+import random
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import ttest_ind
+from support import THERE, record, rounds, store
+
+from graphbench import Status, summarize
+from graphbench.driver import Clock
+
+LATER = {"run": "second", "started_at": "2026-04-01T00:00:00+00:00"}
+
+
+@pytest.mark.parametrize(("statistic", "time_ms"), [("median", 2), ("min", 1), ("mean", 3)])
+def test_the_chosen_statistic_gives_the_time_the_rate_and_the_speedup(statistic, time_ms):
+    _, cell = summarize([record("a", [12]), record("b", [1, 2, 6])], statistic=statistic)
+    assert (cell["time_ms"], cell["mteps"]) == (time_ms, pytest.approx(1 / time_ms))
+    assert cell["speedup"] == pytest.approx(12 / time_ms)
+
+
+def test_variation_between_sources_is_not_noise():
+    records = [
+        each
+        for source, work in enumerate([1, 100])
+        for driver, factor in (("a", 3), ("b", 1))
+        for each in rounds(driver, [work * factor] * 3, source=source)
+    ]
+    _, cell = summarize(records)
+    assert (cell["stddev_ms"], cell["marks"]) == (0, [])
+    assert [cell[key] for key in ("speedup_low", "speedup", "speedup_high")] == pytest.approx(
+        [3] * 3
+    )
+
+
+def test_speedups_are_paired_by_source():
+    base = [record("a", [10], source=1), record("a", [1000], source=2)]
+    _, shared, apart = summarize([*base, record("b", [5], source=1), record("c", [5], source=3)])
+    assert (shared["speedup"], shared["marks"]) == (pytest.approx(2), ["sources"])
+    assert apart["speedup"] is None
+
+
+def test_an_interval_needs_three_rounds_however_many_runs(cli):
+    store([record(d, [ms] * 100, round=n) for d, ms in (("a", 2), ("b", 1)) for n in (1, 2)])
+    report = cli("report --json").json
+    assert (report["cells"][1]["speedup_low"], report["algorithms"][0]["fastest"]) == (None, None)
+    assert "too few rounds" in cli("report").words
+
+
+def test_the_interval_is_welchs_on_log_times():
+    slow, fast = [10, 12, 11, 15], [5, 5.5, 4.8]
+    low, high = ttest_ind(
+        *([math.log(ms) for ms in side] for side in (slow, fast)), equal_var=False
+    ).confidence_interval()
+    _, cell = summarize(rounds("a", slow) + rounds("b", fast))
+    assert (cell["speedup_low"], cell["speedup_high"]) == pytest.approx(
+        (math.exp(low), math.exp(high))
+    )
+
+
+def test_intervals_cover_the_truth_when_whole_rounds_are_lucky():
+    chance = random.Random(0)
+
+    def study(driver, scale):
+        for number in range(4):
+            luck = scale * chance.lognormvariate(0, 0.2)
+            for source in (1, 2, 3):
+                times = [source * luck * chance.lognormvariate(0, 0.02) for _ in range(3)]
+                yield record(driver, times, round=number, source=source)
+
+    cells = [summarize([*study("a", 2), *study("b", 1)])[1] for _ in range(400)]
+    assert 0.93 <= sum(c["speedup_low"] <= 2 <= c["speedup_high"] for c in cells) / 400 <= 0.99
+
+
+@given(*[st.lists(st.floats(1e-3, 1e4), min_size=3, max_size=6)] * 2)
+def test_swapping_the_baseline_inverts_the_speedup_and_its_interval(first, second):
+    records = rounds("a", first) + rounds("b", second)
+    there, back = summarize(records, baseline="a")[1], summarize(records, baseline="b")[0]
+    assert there["speedup_low"] <= there["speedup"] <= there["speedup_high"]
+    assert there["speedup"] * back["speedup"] == pytest.approx(1)
+    assert there["speedup_low"] * back["speedup_high"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("status", [each for each in Status if not each.ranked])
+def test_what_is_not_ranked_enters_no_mean_and_is_named(cli, status):
+    times = {"g": 50, "h": 12.5, "bad": 0.001}
+    good = [
+        r
+        for g, ms in times.items()
+        for r in rounds("a", [100] * 3, graph=g) + rounds("b", [ms] * 3, graph=g)
+    ]
+    store([*good, record("b", [0.001], graph="bad", round=4, status=status, detail="the cause")])
+    report = cli("report --json").json
+    [section] = report["algorithms"]
+    assert (section["overall"][0]["speedup"], section["left_out"]) == (pytest.approx(4), ["bad"])
+    assert (report["cells"][-1]["status"], report["cells"][-1]["speedup"]) == (status, None)
+    assert f"{status} b, bfs on bad: the cause (1 of 4 cases)" in cli("report").words
+
+
+def test_the_answer_says_how_sure_it_is(cli):
+    store(rounds("a", [10, 11, 12]) + rounds("b", [5, 5.2, 5.1]))
+    store(rounds("a", [10, 11, 12], algorithm="tc") + rounds("b", [9, 10.5, 13], algorithm="tc"))
+    clear, close = cli("report --json").json["algorithms"]
+    assert (clear["fastest"], close["fastest"]) == ("b", None)
+    assert "too close to call" in close["finding"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "mark", "letter"),
+    [
+        ({"status": Status.PARTIAL}, "partial", "p"),
+        ({"cold": True}, "cold", "c"),
+        ({"warmup_ms": []}, "cold", "c"),
+        ({"stopping_rule": "stops sooner"}, "rule", "r"),
+        ({"clock": Clock("device", "kernels")}, "clock", "k"),
+        ({"times_ms": [4, 5, 7]}, "noisy", "n"),
+        ({"machine": THERE}, "machine", "m"),
+    ],
+)
+def test_a_caveat_is_marked_where_the_number_stands(cli, changes, mark, letter):
+    store([record("a", [10]), record("b", [5], **changes)])
+    assert [cell["marks"] for cell in cli("report --json").json["cells"]] == [[], [mark]]
+    [line] = [line for line in cli("report").out.splitlines() if "5.00" in line]
+    assert line.endswith(f"[{letter}]")
+
+
+def test_a_looser_rule_or_a_zero_time_is_shown_without_a_speedup(cli):
+    store(
+        [
+            record("a", [10]),
+            record("b", [5], stopping_rule="x", comparable=False),
+            record("c", [0.0]),
+        ]
+    )
+    cells = cli("report --json").json["cells"]
+    assert [(cell["time_ms"], cell["speedup"]) for cell in cells[1:]] == [(5, None), (0, None)]
+    assert cli("report --format html --full").code == 0
+
+
+def test_a_later_success_replaces_a_timeout_but_never_a_wrong_answer():
+    [retried] = summarize([record(times=[], status=Status.TIMEOUT), record(**LATER)])
+    [wrong] = summarize([record(status=Status.WRONG), record(**LATER)])
+    assert (retried["status"], retried["marks"], wrong["status"]) == (
+        "verified",
+        ["retried"],
+        "wrong",
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "name"),
+    [
+        ({"machine": THERE}, "a (there)"),
+        ({"machine": replace(THERE, host="here")}, "a (machine.id 222222222222)"),
+        ({"version": "2.0"}, "a (2.0)"),
+        ({"versions": {"graphbench": "0.2"}}, "a (graphbench 0.2)"),
+        ({"params": {"delta": 8}}, "a:delta=8"),
+        ({"threads": 1}, "a (threads 1)"),
+        ({"label": "new"}, "a (new)"),
+        ({"graph": replace(record().graph, fingerprint="abcdef12")}, "g (contents abcdef)"),
+        ({"weights": "unit"}, "g (weights unit)"),
+    ],
+)
+def test_unlike_records_are_never_pooled(changes, name):
+    first, second = summarize([record(times=[1]), record(times=[9], **changes)])
+    assert (first["time_ms"], second["time_ms"]) == (1, 9)
+    assert name in (second["column"], second["graph"])
+
+
+def test_any_field_can_split_and_name_the_groups(cli):
+    store([record(params={"k": 1}), record(params={"k": 1}, round=2, source=2)])
+
+    def names(field):
+        return [
+            (c["graph"], c["column"])
+            for c in cli(f"report --json --group-by {field}").json["cells"]
+        ]
+
+    assert names("round") == [("g", "a:k=1 (round 1)"), ("g", "a:k=1 (round 2)")]
+    assert names("source") == [("g (source 1)", "a:k=1"), ("g (source 2)", "a:k=1")]
+    assert names("machine,threads,k") == [("g", "a:k=1 (here, threads 8)")]
+    assert "Did you mean 'threads'?" in cli("report --group-by thread").err
+    assert "unknown baseline" in cli("report --baseline z").err
+
+
+def test_the_methods_come_from_the_records(cli):
+    store(
+        [r for source in (1, 2) for r in rounds("a", [1, 2, 3], source=source, notes=["it hums"])]
+    )
+    report = cli("report --json --statistic min").json
+    facts = [
+        "Test CPU",
+        "a 1.0",
+        "100 vertices",
+        "2 sources",
+        "3 rounds",
+        "1 warm-up run",
+        "minimum",
+    ]
+    for fact in [*facts, "6 verified", "(networkx)", "it hums", "2026-03-01"]:
+        assert fact in report["methods"]
+    assert report["commands"] == ["graphbench run --graph g"]

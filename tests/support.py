@@ -1,0 +1,116 @@
+"""Helpers that several test modules share."""
+
+import subprocess
+import sys
+import time
+import uuid
+from dataclasses import replace
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+from hypothesis import strategies as st
+
+from graphbench import Record, Status
+from graphbench.driver import Clock
+from graphbench.graph.cleaning import RawGraph, clean
+from graphbench.graph.ids import VertexIds
+from graphbench.results.record import GraphFacts, Machine
+from graphbench.results.store import Store
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+INPUTS = TESTS / "data" / "inputs"
+HERE = Machine("1" * 12, "here", "Test CPU", 8, 16 * 10**9, "Linux")
+THERE = Machine("2" * 12, "there", "Other CPU", 64, 10**12, "Linux")
+
+
+def graph_of(vertices, edges, *, directed):
+    """The canonical graph of (tail, head) or (tail, head, weight) rows."""
+    rows = np.array(edges, np.float64).reshape(len(edges), -1 if len(edges) else 3)
+    weights = rows[:, 2].copy() if rows.shape[1] == 3 else None
+    ends = rows[:, 0].astype(np.int32), rows[:, 1].astype(np.int32)
+    return clean(RawGraph(VertexIds(range(vertices)), *ends, weights, directed))[0]
+
+
+def arcs_of(graph, ids=None):
+    """{(tail, head): weight}, under the given ids."""
+    ids = range(graph.vertices) if ids is None else ids
+    weights = [None] * graph.arcs if graph.weights is None else graph.weights.tolist()
+    arcs = zip(graph.tails().tolist(), graph.targets.tolist(), weights, strict=True)
+    return {(ids[tail], ids[head]): weight for tail, head, weight in arcs}
+
+
+def networkx_of(graph):
+    made = nx.DiGraph() if graph.directed else nx.Graph()
+    made.add_nodes_from(range(graph.vertices))
+    made.add_weighted_edges_from((*arc, 1 if w is None else w) for arc, w in arcs_of(graph).items())
+    return made
+
+
+WEIGHTS = st.one_of(st.integers(0, 9).map(float), st.floats(0, 1e6))
+
+
+@st.composite
+def edge_lists(draw, weights=WEIGHTS, least_edges=0):
+    """A vertex count, and weighted edges with loops and duplicates among them."""
+    vertices = draw(st.integers(1, 12))
+    end = st.integers(0, vertices - 1)
+    return vertices, draw(st.lists(st.tuples(end, end, weights), min_size=least_edges, max_size=40))
+
+
+def record(driver="a", times=(1.0,), *, graph="g", arcs=2000, **changes):
+    """A made-up record: BFS from vertex 1, verified, unless `changes` says otherwise."""
+    made = Record(
+        driver=driver,
+        params={},
+        label=None,
+        algorithm="bfs",
+        source=1,
+        graph=graph
+        if isinstance(graph, GraphFacts)
+        else GraphFacts(graph, 100, arcs, False, graph.encode().hex(), 0, 0),
+        status=Status.VERIFIED,
+        reference="networkx",
+        warmup_ms=[3 * times[0]] if times else [],
+        times_ms=list(times),
+        build_ms=20.0,
+        edges=arcs // 2,
+        peak_memory_bytes=50_000_000,
+        clock=Clock("wall", "one call"),
+        id=uuid.uuid4().hex,
+        run="first",
+        round=1,
+        started_at="2026-03-01T12:00:00+00:00",
+        command="graphbench run --graph g",
+        seed=1,
+        weights=None,
+        threads=8,
+        device=None,
+        version="1.0",
+        versions={"graphbench": "0.1.0"},
+        machine=HERE,
+    )
+    return replace(made, **changes)
+
+
+def rounds(driver, medians, **changes):
+    return [record(driver, [ms], round=n, **changes) for n, ms in enumerate(medians, 1)]
+
+
+def store(records, path="graphbench.db"):
+    Store(Path(path)).add(records)
+
+
+def start(line, *more, **options):
+    """The command in a process of its own."""
+    command = [sys.executable, "-m", "graphbench", *line.split(), *map(str, more)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, **pipes, **options)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
