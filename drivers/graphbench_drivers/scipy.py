@@ -23,9 +23,9 @@ from graphbench.driver import (
 )
 
 _OURS = {
-    "bfs": "the search is SciPy's; graphbench's code derives the depths, inside the clock",
-    "pr": "SciPy has no PageRank: this is graphbench's power iteration on its sparse product",
-    "tc": "SciPy has no triangle count: this is graphbench's, on its sparse product",
+    "bfs": "graphbench's code derives the depths from SciPy's search, inside the clock",
+    "pr": "the power iteration is graphbench's code, on SciPy's sparse product",
+    "tc": "the counting is graphbench's code, on SciPy's sparse product",
 }
 _WEDGES_PER_BLOCK = 1 << 24
 

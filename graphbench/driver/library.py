@@ -11,7 +11,7 @@ from typing import Any
 from graphbench.algorithms.answer import Answer
 from graphbench.driver.interface import Clock, Driver, Measurement, Problem
 
-_CLOCK = Clock("wall", "one call, until any device is idle; not building or reading the answer")
+_CLOCK = Clock("wall", "one call, until any device is idle, without reading the answer")
 
 
 class LibraryDriver(Driver):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from graphbench.report.cell import Mark
 from graphbench.report.grouping import Column
-from graphbench.report.summary import Section, Summary
-from graphbench.results.statistics import CONFIDENCE, MIN_ROUNDS, Speedup
+from graphbench.report.summary import Row, Section, Summary
+from graphbench.results.statistics import CONFIDENCE, MIN_ROUNDS, Speedup, speedup
 from graphbench.status import Status
 from graphbench.text import counted, figure, listed
 
@@ -37,8 +37,8 @@ class Problem:
         return f"{self.driver}, {self.where}: {self.detail}"
 
 
-def interval(speedup: Speedup) -> str:
-    return "–".join(map(figure, speedup.interval or ()))
+def interval(of: Speedup) -> str:
+    return "–".join(map(figure, of.interval or ()))
 
 
 def lead(section: Section) -> Lead:
@@ -62,12 +62,14 @@ def lead(section: Section) -> Lead:
         ours, theirs = row.cells[first], row.cells[second]
         marks |= (ours.marks | theirs.marks) - {Mark.CLOCK, Mark.MACHINE, Mark.SOURCES}
         marks |= ours.differences_from(theirs)
-    where = common[0].subject.name if len(common) == 1 else f"{len(common)} graphs"
-    evidence = f"{figure(gap.estimate)}× the speed of {second.name} on {where}"
+    where = f"on {common[0].subject.name}" if len(common) == 1 else f"over {len(common)} graphs"
+    evidence = f"{figure(gap.estimate)}× the speed of {second.name} {where}"
+    beaten = sum(_is_beaten(first, row, compared) for row in common)
+    exceptions = f" Another is ahead on {beaten} of them." if beaten else ""
     if gap.interval is None:
-        evidence += f"; {counted(gap.rounds, 'round')}, too few to say how sure."
+        evidence += f"; {counted(gap.rounds, 'round')}, too few to say how sure.{exceptions}"
         return Lead(f"{first.name} is ahead", evidence, first, False, frozenset(marks))
-    evidence += f" ({CONFIDENCE:.0%} interval {interval(gap)})."
+    evidence += f" ({CONFIDENCE:.0%} interval {interval(gap)}).{exceptions}"
     if gap.interval[0] > 1:
         return Lead(f"{first.name} is fastest", evidence, first, True, frozenset(marks))
     headline = f"{first.name} and {second.name} are too close to call"
@@ -106,6 +108,11 @@ def footnotes(summary: Summary) -> list[str]:
             "or more."
         )
     return notes
+
+
+def _is_beaten(column: Column, row: Row, rivals: list[Column]) -> bool:
+    pairs = [row.pair(column, rival) for rival in rivals]
+    return any(pair and speedup([pair]).estimate > 1 for pair in pairs)
 
 
 def _some(names: list[str]) -> str:

@@ -130,7 +130,7 @@ def _by_driver(timed: list[Record]) -> Iterable[str]:
         for remark in (*record.notes, *rule):
             remarks[record.driver, remark].append(record.algorithm)
     for covers, drivers in clocks.items():
-        yield f"For {_distinct(drivers)}, a time is {covers}."
+        yield f"For {_distinct(drivers)}, the clock covers {covers}."
     for (driver, remark), algorithms in remarks.items():
         yield f"In {driver}'s {_distinct(algorithms)}, {remark}."
 

@@ -110,6 +110,13 @@ def test_ids_may_be_names_or_need_all_64_bits():
     }
 
 
+def test_names_that_look_alike_are_one_vertex():
+    assert read("Zoe\u0308,Bo\u00a0Ray\nBo Ray,Zoë\n").keys() == {
+        ("Zoë", "Bo Ray"),
+        ("Bo Ray", "Zoë"),
+    }
+
+
 def test_a_timestamp_is_not_a_weight():
     assert read("1 2 1217567877\n2 3 1217573801\n") == {(1, 2): None, (2, 3): None}
 
@@ -123,6 +130,8 @@ def test_a_timestamp_is_not_a_weight():
         ("g.csv", "1.23457E+17,2\n", "line 1: .* may have been rounded"),
         ("g.txt", "1 2\n".encode("utf-16"), "line 1: .*Save it as UTF-8"),
         ("g.csv", "source,target\nZoë,Léa\n".encode("latin-1"), "line 2: .*not UTF-8"),
+        ("g.csv", "from,to\n#REF!,2\n2,3\n", "line 2: #REF! is a spreadsheet's error"),
+        ("g.csv", "from,to\na,b\nb,#N/A\n", "line 3: #N/A is a spreadsheet's error"),
         ("g.txt", "# nothing\n", "no edges found"),
         ("g.graphml", "<graphml/>", "GraphML"),
         ("g.txt.gz", "1 2\n" * 9, "not compressed as its name says"),

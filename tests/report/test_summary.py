@@ -105,6 +105,8 @@ def test_the_answer_says_how_sure_it_is(cli):
     clear, close = cli("report --json").json["algorithms"]
     assert (clear["fastest"], close["fastest"]) == ("b", None)
     assert "too close to call" in close["finding"]
+    store(rounds("a", [10, 10, 10], graph="h") + rounds("b", [11, 11, 11], graph="h"))
+    assert "Another is ahead on 1 of them" in cli("report --algo bfs").words
 
 
 @pytest.mark.parametrize(

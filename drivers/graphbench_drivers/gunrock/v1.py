@@ -20,7 +20,7 @@ from graphbench.driver import (
 )
 from graphbench_drivers.gunrock import evidence
 
-_CLOCK = Clock("tool", "the host's clock around the algorithm; not reset or readback")
+_CLOCK = Clock("tool", "the algorithm, timed on the host, without reset or readback")
 # A relative change this small at every vertex implies graphbench's L1 change, so it is no looser.
 _RULE = StoppingRule("relative", 1e-6, "extra-vertex")
 _RANKS_FILE = "ranks.csv"

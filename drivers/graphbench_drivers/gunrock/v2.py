@@ -13,7 +13,7 @@ from graphbench_drivers.gunrock.programs import Release
 
 CANNOT_REPEAT = "this build fails when asked for several runs (Gunrock pull request 1091)"
 
-_CLOCK = Clock("device", "GPU events around the iterations; not upload, set-up, reset or readback")
+_CLOCK = Clock("device", "the iterations, by GPU events, without upload, reset or readback")
 _RULE = StoppingRule("max", 1e-6)
 _LABELS = {
     "bfs": "GPU distances",

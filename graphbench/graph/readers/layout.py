@@ -9,7 +9,12 @@ from pathlib import Path
 
 from graphbench.errors import InputError
 from graphbench.graph.readers.lines import blocks, line_error
-from graphbench.graph.readers.rows import COMMENT_MARKS, NUMBER, split_line
+from graphbench.graph.readers.rows import (
+    COMMENT_MARKS,
+    NUMBER,
+    refuse_spreadsheet_errors,
+    split_line,
+)
 from graphbench.text import excerpt
 
 _SAMPLE_ROWS = 200
@@ -91,6 +96,7 @@ def _sample(path: Path) -> tuple[list[tuple[int, str]], str]:
     for block in blocks(path):
         if block.text.isspace():
             continue
+        refuse_spreadsheet_errors(block)
         for number, line in enumerate(block.text.split("\n"), block.first_line):
             if line.lstrip().startswith(COMMENT_MARKS):
                 last_comment = last_comment if lines else line.lstrip("#%/ ")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any
@@ -20,8 +21,20 @@ Column = pa.StringArray
 
 COMMENT_MARKS = ("#", "%", "//")
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+SPREADSHEET_ERROR = r"#(?:N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!)"
 # Fortran writes 1.5D+02, and drops the letter when the exponent has three digits: 1.5-100.
 _FORTRAN_EXPONENTS = ((r"[dD]([+-]?\d+)$", r"e\1"), (r"(\.\d*)([+-]\d{3})$", r"\1e\2"))
+
+
+def refuse_spreadsheet_errors(block: Block) -> None:
+    """A row that starts with #N/A would pass for a comment, and its edge would be lost."""
+    if "#" in block.text and (
+        found := re.search(rf"^[ \t,;]*({SPREADSHEET_ERROR})", block.text, re.M)
+    ):
+        line = block.first_line + block.text.count("\n", 0, found.end())
+        raise line_error(
+            block.path, line, f"{found[1]} is a spreadsheet's error. Correct the cell."
+        )
 
 
 def split_line(line: str, delimiter: str | None) -> list[str]:
@@ -39,6 +52,7 @@ class Rows:
 
     def __init__(self, block: Block, delimiter: str | None = None) -> None:
         self._block = block
+        refuse_spreadsheet_errors(block)
         lines: Any = pc.split_pattern(
             pa.array([block.text.encode()], pa.binary()).view(pa.string()), "\n"
         ).flatten()

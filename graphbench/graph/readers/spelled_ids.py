@@ -1,12 +1,15 @@
 """What ids mean when they are not all plain integers: names, or numbers in another spelling."""
 
 import re
+import unicodedata
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphbench.graph.ids import VertexIds
+from graphbench.graph.readers.rows import SPREADSHEET_ERROR
 from graphbench.text import excerpt
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,100}(\.[0-9]{0,100})?([eE][+-]?[0-9]{1,2})?")
@@ -28,13 +31,14 @@ def interpret(
             raise BadId(spelling, "a source or a target is empty. Fill it in or remove the row.")
         if "\ufffd" in spelling:
             raise BadId(spelling, f"the name {excerpt(spelling)} is not UTF-8. Save it as UTF-8.")
-    as_names = VertexIds(spellings), np.arange(len(spellings), dtype=np.int32)
+        if spelling.startswith("#") and re.fullmatch(SPREADSHEET_ERROR, spelling):
+            raise BadId(spelling, f"{spelling} is a spreadsheet's error. Correct the cell.")
 
     is_number = np.array([bool(_NUMBER.fullmatch(spelling)) for spelling in spellings])
     if not is_number.all():
         is_numbered = is_number[tails] & is_number[heads]
         if 2 * is_numbered.sum() <= len(tails):
-            return as_names
+            return _vertices([_as_it_looks(spelling) for spelling in spellings])
         edge = is_numbered.argmin()
         stray = spellings[heads[edge] if is_number[tails[edge]] else tails[edge]]
         raise BadId(
@@ -46,10 +50,19 @@ def interpret(
     numbers = [_whole_number(spelling) for spelling in spellings]
     if any(map(_ZERO_PADDED.fullmatch, spellings)):
         _require_one_spelling_each(spellings, numbers)
-        return as_names
-    ascending = sorted(set(numbers))
-    vertex = {number: index for index, number in enumerate(ascending)}
-    return VertexIds(ascending), np.array([vertex[number] for number in numbers], np.int32)
+        return _vertices(spellings)
+    return _vertices(numbers)
+
+
+def _vertices(ids: list[Any]) -> tuple[VertexIds, NDArray[np.int32]]:
+    ascending = sorted(set(ids))
+    vertex = {id_: index for index, id_ in enumerate(ascending)}
+    return VertexIds(ascending), np.array([vertex[id_] for id_ in ids], np.int32)
+
+
+def _as_it_looks(name: str) -> str:
+    """Names that nobody could tell apart on a screen are one vertex."""
+    return unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _whole_number(spelling: str) -> int:
