@@ -47,6 +47,7 @@ def benchmark(
     reference: str | None = None,
     label: str | None = None,
     answers: str | PathLike[str] | None = None,
+    config: str | PathLike[str] | None = None,
     store: str | PathLike[str] | None = None,
 ) -> list[Record]:
     """Time drivers on one graph or a list of them, and check every answer.
@@ -77,6 +78,7 @@ def benchmark(
         reference=reference,
         label=label,
         answers=None if answers is None else Path(answers),
+        config=None if config is None else Path(config),
     )
     try:
         return execute(plan, None if store is None else Store(Path(store)), _Logger())

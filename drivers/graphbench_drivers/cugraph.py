@@ -62,8 +62,7 @@ class CuGraph(LibraryDriver):
             cugraph.__version__, {"cudf": cudf.__version__, "cupy": cupy.__version__}, name
         )
 
-    def prepare(self, problem: Problem) -> float:
-        _require_supported(problem, str(self.params["precision"]))
+    def start(self, algorithm: str) -> None:
         import cudf
         import cugraph
         import cupy
@@ -74,9 +73,12 @@ class CuGraph(LibraryDriver):
         self._runtime = cupy.cuda.runtime
         rmm.reinitialize(pool_allocator=self.params["pool"])
         rmm.statistics.enable_statistics()
-        rmm.statistics.push_statistics()
+
+    def prepare(self, problem: Problem) -> float:
+        _require_supported(problem, str(self.params["precision"]))
+        self._statistics.push_statistics()
         build_ms = super().prepare(problem)
-        self._graph_bytes: int = rmm.statistics.pop_statistics().current_bytes
+        self._graph_bytes: int = self._statistics.pop_statistics().current_bytes
         return build_ms
 
     def build(self, problem: Problem) -> None:

@@ -14,26 +14,21 @@ class NetworkX(LibraryDriver):
     def probe(self) -> Backend:
         return Backend(nx.__version__, {name: version(name) for name in ("numpy", "scipy")})
 
-    def prepare(self, problem: Problem) -> float:
+    def start(self, algorithm: str) -> None:
         # Or the environment could hand the calls to nx-cugraph, under NetworkX's name.
         nx.config.backend_priority = []
-        if problem.algorithm == "pr":
+        if algorithm == "pr":
             import_module("scipy.sparse")  # which pagerank would do inside its first run
-        return super().prepare(problem)
 
     def build(self, problem: Problem) -> None:
         graph = problem.graph
         self._graph: nx.Graph[int] = nx.DiGraph() if graph.directed else nx.Graph()
         self._graph.add_nodes_from(range(graph.vertices))
-        for part, tails in graph.slices():
-            heads = graph.targets[part]
-            once = slice(None) if graph.directed else tails < heads
-            ends = tails[once].tolist(), heads[once].tolist()
-            if graph.weights is None:
-                self._graph.add_edges_from(zip(*ends, strict=True))
-            else:
-                weights = graph.weights[part][once].tolist()
-                self._graph.add_weighted_edges_from(zip(*ends, weights, strict=True))
+        columns = [column.tolist() for column in graph.edge_list() if column is not None]
+        if graph.weights is None:
+            self._graph.add_edges_from(zip(*columns, strict=True))
+        else:
+            self._graph.add_weighted_edges_from(zip(*columns, strict=True))
 
     def solve(self, source: int | None) -> Any:
         graph: Any = self._graph

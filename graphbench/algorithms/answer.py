@@ -17,16 +17,20 @@ class StoppingRule:
 
     It stops when the change between iterates, summed (`l1`), at its largest (`max`) or at its
     largest as a share of the old rank (`relative`), falls below the threshold. The rank of
-    vertices without arcs is spread evenly, or sent to one extra vertex that links to all.
+    vertices without arcs is spread evenly, dropped, or sent to one extra vertex that links to all.
     """
 
     norm: Literal["l1", "max", "relative"]
     threshold: float
-    dangling: Literal["spread", "extra-vertex"] = "spread"
+    dangling: Literal["spread", "dropped", "extra-vertex"] = "spread"
 
     def __str__(self) -> str:
         change = {"l1": "L1", "max": "largest", "relative": "largest relative"}[self.norm]
-        extra = "; dangling vertices link to an extra vertex" if self.dangling != "spread" else ""
+        extra = {
+            "spread": "",
+            "dropped": ", and drops the rank of dangling vertices",
+            "extra-vertex": ", and links dangling vertices to an extra vertex",
+        }[self.dangling]
         return f"stops when the {change} change is under {self.threshold:g}{extra}"
 
 
@@ -40,11 +44,19 @@ class Answer:
     """The vertices that `values` belong to, if they are not all the vertices in order."""
     triangles: float | None = None
     """The triangle total, each counted once."""
+    reached: int | None = None
+    """How many vertices a search reached, for a tool that prints no more than that."""
+    reached_arcs: int | None = None
+    """How many arcs leave them."""
     precision: Literal["float64", "float32"] = "float64"
     """The arithmetic that the backend used."""
     digits: int | None = None
     """The significant digits that `values` were printed with, if they were."""
+    decimals: int | None = None
+    """Or the places after the point."""
     rule: StoppingRule | None = None
+    solver: str = ""
+    """For PageRank by another method, which ends as near the true ranks: "is solved by ..."."""
     objection: str = ""
     """What the tool's own validation found, if it failed. That alone makes the answer wrong."""
     assurance: str = ""
@@ -55,6 +67,12 @@ class Answer:
     @property
     def numbers(self) -> Vector:
         return np.asarray([] if self.values is None else self.values, np.float64)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it is fit to check other answers against."""
+        is_printed_short = self.decimals is not None or (self.digits or 16) < 16
+        return self.precision == "float64" and not (is_printed_short or self.rule)
 
     def as_plain_data(self) -> Answer:
         """With NumPy arrays and Python numbers in place of whatever types the backend uses."""
@@ -77,6 +95,8 @@ class Answer:
 
     def print_error(self) -> Vector | float:
         """How far printing may have moved each value: half a unit of its last digit."""
+        if self.decimals is not None:  # but a value that has hardly a digit left proves nothing
+            return np.minimum(0.5 * 10.0**-self.decimals * (1 + 1e-6), np.abs(self.numbers) / 100)
         if self.digits is None:
             return 0.0
         sizes = np.abs(self.numbers)

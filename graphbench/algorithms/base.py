@@ -75,7 +75,7 @@ class Algorithm(ABC):
     def judge(self, question: Question, answer: Answer, expected: Vector | None) -> Verdict:
         count = question.graph.vertices
         is_whole = self.whole(answer, question.graph) is not None
-        is_empty = not is_whole and not answer.numbers.size
+        is_empty = not is_whole and not answer.numbers.size and answer.reached is None
         fault, is_variant = _malformation(question, answer), False
         if not fault and not is_empty:
             if (own := self.own_reference(question, answer)) is not None:
@@ -92,6 +92,8 @@ class Algorithm(ABC):
         if is_whole:
             return Verdict(Status.VERIFIED, "", is_variant)
         extent = f"the {answer.numbers.size:,} values revealed, of {count:,}, match"
+        if answer.values is None:
+            extent = "the size of the reached part, which is all that is revealed, matches"
         detail = "; ".join(filter(None, (extent, answer.assurance)))
         return Verdict(Status.PARTIAL, detail, is_variant)
 

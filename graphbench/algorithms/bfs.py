@@ -11,9 +11,9 @@ class BreadthFirstSearch(Traversal):
     name = "bfs"
     title = "BFS"
 
-    def fault(self, question: Question, answer: Answer, expected: Vector) -> str:
+    def differing(self, question: Question, answer: Answer, expected: Vector) -> str:
         expected = answer.at_revealed(expected)
         differs = answer.numbers != expected
-        if answer.digits is not None:
+        if answer.digits or answer.decimals:
             differs &= ~np.isclose(answer.numbers, expected, rtol=0, atol=answer.print_error())
         return differences(question, answer, expected, differs)

@@ -93,7 +93,7 @@ def _iterates(graph: Graph, rule: StoppingRule) -> Iterator[Vector]:
     ranks = np.full(count + extra, 1 / (count + extra))
     while True:
         yield ranks
-        stranded = ranks[:count][is_dangling].sum()
+        stranded = 0.0 if rule.dangling == "dropped" else ranks[:count][is_dangling].sum()
         received = incoming @ (ranks[:count] * shares) + (ranks[-1] if extra else stranded) / count
         ranks = DAMPING * np.append(received, [stranded] * extra) + (1 - DAMPING) / len(ranks)
 

@@ -38,7 +38,7 @@ class ShortestPaths(Traversal):
             return f"weights up to {heaviest:g} overflow when added. Use --weights unit|random"
         return ""
 
-    def fault(self, question: Question, answer: Answer, expected: Vector) -> str:
+    def differing(self, question: Question, answer: Answer, expected: Vector) -> str:
         graph, found, due = question.graph, answer.numbers, answer.at_revealed(expected)
         if np.array_equal(found, due):
             return ""

@@ -16,7 +16,10 @@ app = typer.Typer()
 
 @app.callback(invoke_without_command=True)
 def drivers(
-    context: typer.Context, device: options.Device = None, as_json: options.Json = False
+    context: typer.Context,
+    device: options.Device = None,
+    config: options.Config = None,
+    as_json: options.Json = False,
 ) -> None:
     """List the drivers: each one's version, or why it cannot run here.
 
@@ -35,7 +38,8 @@ def drivers(
     from graphbench.run.contenders import probe
     from graphbench.run.supervisor import Resources
 
-    found = probe(registry.installed(), Resources(usable_cores(), device))
+    origins = registry.origins(config)
+    found = probe(origins, origins, Resources(usable_cores(), device))
     if as_json:
         output.show_json([_facts(contender) for contender in found])
         return
@@ -43,14 +47,16 @@ def drivers(
     for contender in found:
         if backend := contender.backend:
             remarks = "; ".join(filter(None, (backend.device, backend.caveat)))
-            rows.append((contender.name, backend.version, remarks))
+            rows.append((contender.setting.driver, backend.version, remarks))
         else:
-            rows.append((contender.name, Text("unavailable", "yellow"), f"{contender.obstacle}."))
+            rows.append(
+                (contender.setting.driver, Text("unavailable", "yellow"), f"{contender.obstacle}.")
+            )
     output.show(output.table(["driver", "version", "remarks"], rows))
     parameters = [
-        (f"{contender.name}:{each.name}", f"{each.help}: {each.values}")
+        (f"{contender.setting.driver}:{each.name}", f"{each.help}: {each.values}")
         for contender in found
-        for each in contender.parameters
+        for each in contender.traits.parameters
         if contender.backend
     ]
     if parameters:
@@ -63,6 +69,7 @@ def check(
     driver: Annotated[str, typer.Argument(metavar="D", help="NAME or NAME:key=value.")],
     device: options.Device = None,
     timeout: options.Timeout = 60,
+    config: options.Config = None,
     as_json: options.Json = False,
 ) -> None:
     """Run a driver on small graphs of the kinds that backends get wrong.
@@ -82,7 +89,7 @@ def check(
     from graphbench.results import export
     from graphbench.run import conformance
 
-    plan = conformance.plan(driver, device=device, timeout=timeout)
+    plan = conformance.plan(driver, device=device, timeout=timeout, config=config)
     records, exit_code = measuring.measure(plan, store=None)
     summary = summarize(records)
     if as_json:
@@ -104,13 +111,13 @@ def check(
 def _facts(contender: Contender) -> dict[str, Any]:
     backend = contender.backend
     return {
-        "name": contender.name,
+        "name": contender.setting.driver,
         "available": backend is not None,
         "version": backend.version if backend else None,
         "device": backend.device if backend else None,
         "detail": backend.caveat if backend else contender.obstacle,
         "parameters": [
             {"name": each.name, "help": each.help, "default": each.default, "choices": each.choices}
-            for each in contender.parameters
+            for each in contender.traits.parameters
         ],
     }

@@ -16,6 +16,9 @@ Many = list[str] | None
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
 StorePath = Annotated[Path, option("--store", "FILE", "The SQLite file of results.")]
+Config = Annotated[
+    Path | None, option("--config", "FILE", "Your own drivers.  [default: graphbench.toml]")
+]
 Output = Annotated[Path | None, option("--output", "FILE", "Write here, and not to stdout.")]
 Undirected = Annotated[bool, typer.Option("--undirected", help="Take every arc as an edge.")]
 Device = Annotated[int | None, option("--device", "N", "The GPU to use, counting from 0.")]

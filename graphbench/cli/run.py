@@ -44,6 +44,7 @@ def run(
     answers: Annotated[
         Path | None, option("--answers", "DIR", "Write whole answers here, as `id value` lines.")
     ] = None,
+    config: options.Config = None,
     store: options.StorePath = options.DEFAULT_STORE,
     as_json: options.Json = False,
 ) -> None:
@@ -82,6 +83,7 @@ def run(
         baseline=baseline,
         label=label,
         answers=answers,
+        config=config,
     )
     records, exit_code = measuring.measure(plan, Store(store))
     if as_json:

@@ -60,7 +60,7 @@ class Problem:
     algorithm: str
     graph: Graph
     file: Path | None = None
-    """The graph as Matrix Market, for a driver that `reads_file`."""
+    """The graph as a file, for a driver that has a `file_format`."""
     tolerance: float = TOLERANCE
     """PageRank stops at an L1 change under this. It is tighter when the driver is a reference."""
 
@@ -91,7 +91,7 @@ class Driver(ABC):
     """Translates a problem for one backend. Most drivers extend LibraryDriver or ProcessDriver."""
 
     parameters: ClassVar[tuple[Parameter, ...]] = ()
-    reads_file: ClassVar[bool] = False
+    file_format: ClassVar[Literal["mtx", "gap"] | None] = None
 
     def __init__(self, params: Mapping[str, Value]) -> None:
         defaults = {each.name: each.default for each in self.parameters if each.default is not None}
@@ -100,6 +100,9 @@ class Driver(ABC):
     @abstractmethod
     def probe(self) -> Backend:
         """Describe the backend, or raise Unavailable. This runs in a worker of its own."""
+
+    def start(self, algorithm: str) -> None:  # noqa: B027 (it is optional)
+        """Import, compile and wake whatever the algorithm needs. No clock is running."""
 
     @abstractmethod
     def prepare(self, problem: Problem) -> float | None:

@@ -24,11 +24,15 @@ class Parameter:
     default: Value | None = None
     """None leaves the choice to the backend."""
     choices: tuple[Value, ...] = ()
+    """If there are any, no other value is accepted."""
+    suggestions: tuple[Value, ...] = field(default=(), kw_only=True)
+    """Values that are worth trying."""
+    positive: bool = field(default=False, kw_only=True)
 
     @property
     def values(self) -> str:
         """What it takes, in words."""
-        values = " | ".join(map(spelled, self.choices)) or _KINDS[self.kind]
+        values = " | ".join(map(spelled, self.choices or self.suggestions)) or _KINDS[self.kind]
         return values if self.default is None else f"{values}; {spelled(self.default)} by default"
 
     def parse(self, text: str) -> Value:
@@ -38,6 +42,8 @@ class Parameter:
                 raise ValueError(text)
         except (KeyError, ValueError):
             raise InputError(f"{self.name} must be {_KINDS[self.kind]}, not {text!r}.") from None
+        if self.positive and float(value) <= 0:
+            raise InputError(f"{self.name} must be more than 0, not {text}.")
         if self.choices and value not in self.choices:
             raise unknown(self.name, text, map(spelled, self.choices))
         return value
@@ -64,9 +70,10 @@ class Setting:
             params[key] = value
         return cls(driver, params)
 
-    def typed(self, parameters: Iterable[Parameter]) -> Setting:
+    def typed(self, parameters: Iterable[Parameter], *, with_defaults: bool = False) -> Setting:
         known = {parameter.name: parameter for parameter in parameters}
-        params = {}
+        defaults = {key: each.default for key, each in known.items() if each.default is not None}
+        params = defaults if with_defaults else {}
         for typed_key, value in self.params.items():
             key = typed_key if typed_key in known else typed_key.replace("-", "_")
             if not known:
@@ -81,4 +88,6 @@ class Setting:
 
 
 def spelled(value: Value) -> str:
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
     return str(value).lower() if isinstance(value, bool) else str(value)

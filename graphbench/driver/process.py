@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import math
+import re
 import resource
 import subprocess
 import sys
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from graphbench.algorithms.answer import Answer
-from graphbench.driver.failures import of_exit
+from graphbench.driver.failures import last_words, of_exit
 from graphbench.driver.interface import Clock, Driver, Failure, Measurement, Problem, Unavailable
 
 
@@ -45,6 +50,23 @@ class Output:
             stderr.seek(0)
             return cls(Path(command[0]).name, code, stdout.read(), stderr.read(), folder)
 
+    def missing(self, what: str) -> Failure:
+        """The failure to raise when something is not in the output."""
+        said = last_words(self.stderr.strip() or self.stdout) or "nothing"
+        return Failure(f"{self.program} exited with status 0 but gave no {what}. It said: {said}")
+
+    def field(self, pattern: str, what: str) -> str:
+        """The pattern's group, from the start of a line of stdout."""
+        if found := re.search(f"^{pattern}", self.stdout, re.MULTILINE):
+            return found[1]
+        raise self.missing(what)
+
+    def numbers(self, words: Any, what: str) -> NDArray[np.float64]:
+        try:
+            return np.array(words, np.float64, ndmin=1)
+        except (TypeError, ValueError):
+            raise self.missing(f"readable {what}") from None
+
     def require_success(self) -> None:
         if self.returncode:
             raise of_exit(self.program, self.returncode, self.stderr.strip() or self.stdout)
@@ -61,14 +83,14 @@ class Reading:
 
 
 class ProcessDriver(Driver):
-    """Each invocation runs in an empty folder of its own, where the graph is `graph.mtx`."""
+    """Each invocation gets a new folder with the graph file in it, and by default runs there."""
 
-    reads_file = True
-    GRAPH_FILE = "graph.mtx"
+    file_format = "mtx"
+    working_folder: Path | None = None
     problem: Problem
 
     @abstractmethod
-    def command(self, source: int | None, runs: int) -> Sequence[str]:
+    def command(self, graph_file: Path, source: int | None, runs: int) -> Sequence[str]:
         """The command line that solves the problem `runs` times."""
 
     @abstractmethod
@@ -105,8 +127,12 @@ class ProcessDriver(Driver):
         assert self.problem.file is not None
         with TemporaryDirectory() as name:
             folder = Path(name)
-            (folder / self.GRAPH_FILE).symlink_to(self.problem.file)  # side files land here
-            output = Output.of(self.command(source, runs), folder)
+            graph_file = folder / self.problem.file.name
+            graph_file.symlink_to(self.problem.file)  # so that side files land here
+            output = Output.of(
+                self.command(graph_file, source, runs), self.working_folder or folder
+            )
+            output = replace(output, folder=folder)
             reading = self.read(output)
         if len(reading.samples_ms) != runs:
             raise Failure(

@@ -1,35 +1,57 @@
-"""Finding drivers, graphbench's own and third parties' alike, by their entry points."""
+"""Finding drivers: graphbench's own and third parties' by their entry points, users' by a table."""
 
-from functools import cache
+from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 
 from graphbench.driver.interface import Driver, Unavailable
-from graphbench.errors import unknown
+from graphbench.driver.parameters import Parameter, Value
+from graphbench.driver.program import Program
+from graphbench.driver.table import Table, read_tables
 
 GROUP = "graphbench.drivers"
 
 
-def installed() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda e: e.name)}
+@dataclass(frozen=True)
+class Traits:
+    """What can be known of a driver without its backend."""
+
+    parameters: tuple[Parameter, ...] = ()
+    file_format: str | None = None
 
 
-def require(name: str) -> EntryPoint:
-    drivers = installed()
-    if name not in drivers:
-        raise unknown("driver", name, drivers)
-    return drivers[name]
+Origin = EntryPoint | Table
 
 
-@cache
-def load(name: str) -> type[Driver]:
-    """Import a driver. Only a worker does this, since an import can crash or hang."""
-    entry = require(name)
+def origins(config: Path | None) -> dict[str, Origin]:
+    """Where each driver comes from, by its name."""
+    entries = {
+        entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda e: e.name)
+    }
+    return {**entries, **read_tables(config, taken=entries)}
+
+
+def traits(origin: Origin) -> Traits:
+    if isinstance(origin, Table):
+        return Traits(origin.parameters, Program.file_format)
+    driver = _import(origin)
+    return Traits(tuple(driver.parameters), driver.file_format)
+
+
+def create(origin: Origin, params: Mapping[str, Value]) -> Driver:
+    return Program(origin, params) if isinstance(origin, Table) else _import(origin)(params)
+
+
+def _import(entry: EntryPoint) -> type[Driver]:
+    """Only a worker does this, since an import can crash or hang."""
     try:
         driver = entry.load()
     except ImportError as error:
-        raise Unavailable(
-            f"cannot import {entry.module}: {error}. Install what it needs"
-        ) from error
+        remedy = "Install what it needs"
+        if entry.dist and entry.name in (entry.dist.metadata.get_all("Provides-Extra") or ()):
+            remedy = f"In {entry.dist.name}'s checkout, run pip install '.[{entry.name}]'"
+        raise Unavailable(f"{error}. {remedy}") from error
     if not (isinstance(driver, type) and issubclass(driver, Driver)):
         raise Unavailable(f"{entry.value} is not a graphbench.driver.Driver. Fix its entry point")
     return driver

@@ -73,6 +73,21 @@ class Graph:
         """The vertex that each arc leaves: the counterpart of `targets`."""
         return np.repeat(np.arange(self.vertices, dtype=np.int32), self.out_degrees)
 
+    def edge_list(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64] | None]:
+        """Tails, heads and weights, with each undirected edge once."""
+        tails = self.tails()
+        once = slice(None) if self.directed else tails < self.targets
+        return tails[once], self.targets[once], None if self.weights is None else self.weights[once]
+
+    def transposed(self) -> Graph:
+        """The graph with every arc reversed."""
+        if not self.directed:
+            return self
+        values = np.ones(self.arcs, np.bool_) if self.weights is None else self.weights
+        columns = self.to_scipy(values).tocsc()
+        offsets, targets = columns.indptr.astype(np.int64), columns.indices.astype(np.int32)
+        return Graph(offsets, targets, None if self.weights is None else columns.data, True)
+
     def slices(self) -> Iterator[tuple[slice, NDArray[np.int32]]]:
         """The arcs in runs of bounded length, each with its tails."""
         for start in range(0, self.arcs, _ARCS_PER_SLICE):

@@ -22,6 +22,8 @@ def make_folder(folder: Path) -> None:
 
 def write(folder: Path, record: Record, answer: Answer, ids: VertexIds) -> None:
     """Write as much as the driver revealed. An unreached vertex has `inf`."""
+    if answer.values is None and answer.triangles is None:
+        return
     parts = [record.graph.name, record.algorithm, record.source, record.setting]
     path = folder / f"{'_'.join(_safe(str(part)) for part in parts if part is not None)}.txt"
     vertices = range(len(ids)) if answer.vertices is None else answer.vertices

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 
@@ -36,7 +37,7 @@ _GRAPHS: dict[str, tuple[int, bool, list[Edge]]] = {
 }
 
 
-def plan(driver: str, *, device: int | None = None, timeout: float = 60) -> Plan:
+def plan(driver: str, *, device: int | None, timeout: float, config: Path | None) -> Plan:
     """Every algorithm on every graph. Repeated runs expose state that one run leaves behind."""
     return Plan(
         graphs=[_load(name) for name in _GRAPHS],
@@ -46,6 +47,7 @@ def plan(driver: str, *, device: int | None = None, timeout: float = 60) -> Plan
         runs=1,
         device=device,
         timeout=timeout,
+        config=config,
     )
 
 

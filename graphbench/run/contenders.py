@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from graphbench.driver import Backend, Failure, Parameter, registry
+from graphbench.driver import Backend, Failure
 from graphbench.driver.parameters import Setting
+from graphbench.driver.registry import Origin, Traits
+from graphbench.driver.table import Table
+from graphbench.errors import unknown
 from graphbench.run.supervisor import Resources, Worker
 
-_PROBED_AT_ONCE = 4
+_PROBED_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
 class Contender:
     setting: Setting
-    parameters: tuple[Parameter, ...] = ()
-    reads_file: bool = False
+    origin: Origin
+    traits: Traits = field(default_factory=Traits)
     backend: Backend | None = None
     obstacle: str = ""  # why there is no backend, and how to get it
 
@@ -26,27 +29,37 @@ class Contender:
     def name(self) -> str:
         return str(self.setting)
 
+    def start(self, worker: Worker, algorithm: str) -> None:
+        worker.start(self.origin, self.setting.params, algorithm)
 
-def probe(names: Iterable[str], resources: Resources) -> list[Contender]:
+
+def probe(
+    names: Iterable[str], origins: Mapping[str, Origin], resources: Resources
+) -> list[Contender]:
     """A contender for each `NAME[:key=value...]`, each asked in a worker of its own."""
-    settings = [Setting.parse(name) for name in names]
-    for setting in settings:
-        registry.require(setting.driver)
+    waiting = []
+    for setting in map(Setting.parse, names):
+        if setting.driver not in origins:
+            raise unknown("driver", setting.driver, origins)
+        waiting.append(Contender(setting, origins[setting.driver]))
     contenders: list[Contender] = []
-    for start in range(0, len(settings), _PROBED_AT_ONCE):
-        batch = settings[start : start + _PROBED_AT_ONCE]
+    for start in range(0, len(waiting), _PROBED_AT_ONCE):
+        batch = waiting[start : start + _PROBED_AT_ONCE]
         # The workers end first, so that Ctrl-C does not wait for the threads that talk to them.
-        with ThreadPoolExecutor() as pool, ExitStack() as stack:
+        with ThreadPoolExecutor(len(batch)) as pool, ExitStack() as stack:
             workers = [stack.enter_context(Worker(resources)) for _ in batch]
             contenders += pool.map(_probe, batch, workers)
     return contenders
 
 
-def _probe(setting: Setting, worker: Worker) -> Contender:
-    parameters: tuple[Parameter, ...] = ()
+def _probe(contender: Contender, worker: Worker) -> Contender:
     try:
-        parameters, reads_file = worker.load(setting.driver)
-        setting = setting.typed(parameters)
-        return Contender(setting, parameters, reads_file, worker.probe(setting))
+        traits = worker.traits(contender.origin)
+        # A table's defaults can be edited, so its records have to spell them out.
+        setting = contender.setting.typed(
+            traits.parameters, with_defaults=isinstance(contender.origin, Table)
+        )
+        contender = replace(contender, setting=setting, traits=traits)
+        return replace(contender, backend=worker.probe(contender.origin, setting.params))
     except Failure as failure:
-        return Contender(setting, parameters, obstacle=str(failure))
+        return replace(contender, obstacle=str(failure))

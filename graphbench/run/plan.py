@@ -39,6 +39,7 @@ class Plan:
     baseline: str | None = None
     label: str | None = None
     answers: Path | None = None
+    config: Path | None = None
 
     def __post_init__(self) -> None:
         least = {"sources": 1, "warmup": 0, "runs": 1, "rounds": 1, "threads": 1, "device": 0}
@@ -74,7 +75,7 @@ class Plan:
             ("threads", threads),
             ("timeout", f"{self.timeout:g}"),
             ("weights", None if self.weights == "file" else self.weights),
-            *((name, getattr(self, name)) for name in ("device", "reference", "label")),
+            *((name, getattr(self, name)) for name in ("device", "reference", "label", "config")),
         ]
         words = [
             w for name, value in options if value is not None for w in (f"--{name}", str(value))

@@ -95,7 +95,7 @@ def judged(
         device_memory_bytes=measurement.device_memory_bytes,
         clock=measurement.clock,
         cold=measurement.cold,
-        stopping_rule=str(answer.rule) if answer.rule else None,
+        stopping_rule=str(answer.rule or answer.solver) or None,
         comparable=not (answer.rule and is_looser(answer.rule)),
         notes=list(measurement.notes),
     )

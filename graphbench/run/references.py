@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -14,109 +15,116 @@ from graphbench.algorithms.pagerank import REFERENCE_TOLERANCE
 from graphbench.driver import Failure, Unsupported
 from graphbench.graph import cache
 from graphbench.graph.stored import mapped
-from graphbench.run.contenders import Contender, probe
+from graphbench.run.contenders import Contender
 from graphbench.run.observer import Observer
 from graphbench.run.supervisor import Resources, Worker
 from graphbench.run.workload import Workload
 from graphbench.status import Status
 
-NETWORKX_LIMIT = 1_000_000  # vertices plus arcs; past it, NetworkX takes gigabytes and minutes
+NETWORKX_LIMIT = 250_000  # vertices plus arcs; past it, NetworkX takes longer than compiling
+
 _FILE = "answer.npy"
-_LEAST_TIMEOUT_SECONDS = 600  # a short --timeout is meant for the drivers under test
+_LEAST_TIMEOUT_SECONDS = 3600  # --timeout is meant for the drivers under test
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Reference:
     """A driver's answers to one workload. `obstacle` says why any are missing."""
 
-    name: str | None
-    files: dict[int | None, Path]
+    name: str
+    files: dict[int | None, Path] = field(default_factory=dict)
     obstacle: str = ""
 
     def expected(self, source: int | None) -> Vector | None:
         return mapped(self.files[source]) if source in self.files else None
 
 
+@dataclass(frozen=True)
 class References:
-    def __init__(
-        self,
-        named: Contender | None,
-        known: Sequence[Contender],
-        resources: Resources,
-        timeout: float,
-        observer: Observer,
-    ) -> None:
-        self._named = named
-        self._known = {contender.name: contender for contender in known}
-        self._resources, self._observer = resources, observer
-        self._timeout = max(timeout, _LEAST_TIMEOUT_SECONDS)
+    named: Contender | None
+    find: Callable[[str], Contender]
+    resources: Resources
+    timeout: float
+    observer: Observer
 
-    def for_each(self, contenders: Sequence[Contender], workload: Workload) -> dict[str, Reference]:
-        """A reference for each contender by name, ready before any of them is timed."""
-        size = workload.graph.vertices + workload.graph.arcs
-        references, by_driver = {}, {}
-        for contender in contenders:
-            chosen = self._choose(contender, size)
-            if chosen is None:
-                obstacle = (
-                    f"no other driver checks {contender.setting.driver} on a graph this large. "
-                    "Name one with --reference, such as networkx if there is time and memory"
-                )
-                references[contender.name] = Reference(None, {}, obstacle)
-                continue
-            if chosen.name not in by_driver:
-                by_driver[chosen.name] = self._solve(chosen, workload)
-            references[contender.name] = by_driver[chosen.name]
+    def prepare(
+        self, contenders: Sequence[Contender], workloads: Sequence[Workload]
+    ) -> dict[tuple[Workload, str], Reference]:
+        """A reference for each workload and contender's name, ready before any of them is timed."""
+        solvers: dict[str, Contender] = {}
+        wanted: dict[str, dict[Workload, Reference]] = defaultdict(dict)
+        references = {}
+        for workload in (each for each in workloads if not each.obstacle):
+            for contender in (each for each in contenders if each.backend):
+                solver = self._choose(contender, workload)
+                solvers[solver.name] = solver
+                shared = wanted[solver.name].setdefault(workload, Reference(solver.name))
+                references[workload, contender.name] = shared
+        for name, of_solver in wanted.items():
+            self._fill(solvers[name], of_solver)
         return references
 
-    def _choose(self, contender: Contender, size: int) -> Contender | None:
+    def _choose(self, contender: Contender, workload: Workload) -> Contender:
         own = contender.setting.driver
-        if self._named and self._named.setting.driver != own:
-            return self._named
-        for name in ("networkx", "scipy") if size <= NETWORKX_LIMIT else ("scipy",):
-            if name != own:
-                if name not in self._known:
-                    [self._known[name]] = probe([name], self._resources)
-                return self._known[name]
-        return None
+        if self.named and self.named.setting.driver != own:
+            return self.named
+        is_small = workload.graph.vertices + workload.graph.arcs <= NETWORKX_LIMIT
+        first, second = "networkx" if is_small else "native", "scipy"
+        if own == second or (own != first and self.find(first).backend):
+            return self.find(first)
+        return self.find(second)
 
-    def _solve(self, solver: Contender, workload: Workload) -> Reference:
-        if solver.backend is None:
-            obstacle = f"the reference, {solver.name}, is unavailable: {solver.obstacle}"
-            return Reference(None, {}, obstacle)
-        identity = (workload.algorithm.name, solver.name, solver.backend.version)
-        folders = {s: workload.stored.derived("reference", identity, s) for s in workload.sources}
-        files = {s: folder / _FILE for s, folder in folders.items() if cache.lookup(folder)}
-        if len(files) == len(folders):
-            return Reference(solver.name, files)
+    def _fill(self, solver: Contender, references: dict[Workload, Reference]) -> None:
+        pending: deque[Workload] = deque()
+        for workload, reference in references.items():
+            if solver.backend is None:
+                reference.obstacle = (
+                    f"the reference, {solver.name}, is unavailable: {solver.obstacle}"
+                )
+                continue
+            for source in workload.sources:
+                if entry := cache.lookup(_folder(solver, workload, source)):
+                    reference.files[source] = entry.folder / _FILE
+            if len(reference.files) < len(workload.sources):
+                pending.append(workload)
 
-        self._observer.starting(f"{workload}: reference answers from {solver.name}")
-        task = workload.task(solver, REFERENCE_TOLERANCE)
-        try:
-            with Worker(self._resources) as worker:
-                worker.prepare(solver.setting, task, self._timeout)
-                for source in folders.keys() - files.keys():
-                    result = self._result(worker, workload, source)
-                    cache.obtain(folders[source], partial(_save, result))
-                    files[source] = folders[source] / _FILE
-        except Failure as failure:
-            obstacle = (
-                f"the reference, {solver.name}, gave no answer ({failure.status}: {failure}). "
-                "Name another with --reference"
-            )
-            return Reference(solver.name, files, obstacle)
-        return Reference(solver.name, files)
+        while pending:  # these runs are not timed, so one worker does all that it can
+            with Worker(self.resources) as worker:
+                try:
+                    while pending:
+                        workload = pending.popleft()
+                        self._solve(worker, solver, workload, references[workload])
+                except Failure as failure:
+                    references[workload].obstacle = (
+                        f"the reference, {solver.name}, gave no answer ({failure.status}: "
+                        f"{failure}). Name another with --reference"
+                    )
 
-    def _result(self, worker: Worker, workload: Workload, source: int | None) -> Vector:
-        answer = worker.measure(source, 0, 1, self._timeout).answer
-        result = workload.algorithm.whole(answer, workload.graph)
-        is_rounded = answer.precision != "float64" or answer.digits is not None
-        if result is None or is_rounded or answer.rule:
-            raise Unsupported("a reference has to give the whole answer, in float64 and unrounded")
-        verdict = workload.algorithm.judge(workload.question(source), answer, None)
-        if verdict.status is Status.WRONG:
-            raise Failure(verdict.detail)
-        return result
+    def _solve(
+        self, worker: Worker, solver: Contender, workload: Workload, into: Reference
+    ) -> None:
+        self.observer.starting(f"{workload}: reference answers from {solver.name}")
+        algorithm, timeout = workload.algorithm, max(self.timeout, _LEAST_TIMEOUT_SECONDS)
+        solver.start(worker, algorithm.name)
+        worker.prepare(workload.task(solver, REFERENCE_TOLERANCE), timeout)
+        for source in (each for each in workload.sources if each not in into.files):
+            answer = worker.measure(source, 0, 1, timeout).answer
+            result = algorithm.whole(answer, workload.graph)
+            if result is None or not answer.is_exact:
+                raise Unsupported("a reference has to give the whole answer, in float64, unrounded")
+            verdict = algorithm.judge(workload.question(source), answer, None)
+            if verdict.status is Status.WRONG:
+                raise Failure(verdict.detail)
+            entry = cache.obtain(_folder(solver, workload, source), partial(_save, result))
+            into.files[source] = entry.folder / _FILE
+
+
+def _folder(solver: Contender, workload: Workload, source: int | None) -> Path:
+    assert solver.backend is not None
+    version = solver.backend.version, dict(solver.backend.libraries)
+    return workload.stored.derived(
+        "reference", workload.algorithm.name, source, solver.name, version
+    )
 
 
 def _save(result: Vector, folder: Path) -> None:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from graphbench import algorithms
 from graphbench.driver import Failure, Unavailable, Unsupported, registry
+from graphbench.driver.registry import Origin
+from graphbench.driver.table import Table
 from graphbench.errors import unknown
 from graphbench.results.machine import usable_cores
 from graphbench.results.record import Record
@@ -29,10 +32,11 @@ def execute(plan: Plan, store: Store | None, observer: Observer) -> list[Record]
     names = split_commas(plan.algorithms) or list(algorithms.ALGORITHMS)
     chosen = list(dict.fromkeys(map(algorithms.named, names)))
     resources = Resources(int(plan.threads or usable_cores()), plan.device)
+    origins = registry.origins(plan.config)
 
     with machine_to_ourselves(observer):
         observer.starting("looking for drivers")
-        contenders, reference = _contenders(plan, resources, observer)
+        contenders, reference = _contenders(plan, origins, resources, observer)
         loaded = graphs.load_all(plan.graphs or [DEFAULT_GRAPH], plan.undirected, observer)
         workloads = deque(Workload.of(graph, each, plan) for graph in loaded for each in chosen)
         _announce(workloads, plan, observer)
@@ -46,10 +50,15 @@ def execute(plan: Plan, store: Store | None, observer: Observer) -> list[Record]
             [each.name for each in contenders], [each.name for each in chosen], resources.threads
         )
         provenance = Provenance(plan.label, command, resources.threads)
-        references = References(reference, contenders, resources, plan.timeout, observer)
-        run = _Run(plan, resources, provenance, references, store, observer, [])
-        while workloads:  # and let go of each one's memory maps
-            run.workload(workloads.popleft(), contenders)
+        known = {each.name: each for each in contenders}
+        find = functools.cache(lambda name: known.get(name) or probe([name], origins, resources)[0])
+        references = References(reference, find, resources, plan.timeout, observer)
+        run = _Run(plan, resources, provenance, store, observer, [])
+        while workloads:  # a graph at a time, letting go of its memory maps afterwards
+            of_graph = [workloads.popleft() for _ in chosen]
+            expected = references.prepare(contenders, of_graph)
+            for workload in of_graph:
+                run.workload(workload, contenders, expected)
         return run.records
 
 
@@ -58,26 +67,31 @@ class _Run:
     plan: Plan
     resources: Resources
     provenance: Provenance
-    references: References
     store: Store | None
     observer: Observer
     records: list[Record]
 
-    def workload(self, workload: Workload, contenders: Sequence[Contender]) -> None:
-        able = [each for each in contenders if each.backend and not workload.obstacle]
-        references = self.references.for_each(able, workload)
+    def workload(
+        self,
+        workload: Workload,
+        contenders: Sequence[Contender],
+        references: dict[tuple[Workload, str], Reference],
+    ) -> None:
         order = deque(contenders)
         for number in range(1, self.plan.rounds + 1):
             for contender in order:
                 pending = deque(workload.sources)
-                if contender.name not in references:
-                    failure = Unavailable(contender.obstacle)
-                    cause = Unsupported(workload.obstacle) if contender.backend else failure
-                    self._fail_all(workload, contender, pending, number, cause)
-                while pending:
-                    self._use_a_worker(
-                        workload, contender, pending, number, references[contender.name]
+                if not contender.backend:
+                    self._fail_all(
+                        workload, contender, pending, number, Unavailable(contender.obstacle)
                     )
+                elif workload.obstacle:
+                    self._fail_all(
+                        workload, contender, pending, number, Unsupported(workload.obstacle)
+                    )
+                while pending:
+                    reference = references[workload, contender.name]
+                    self._use_a_worker(workload, contender, pending, number, reference)
             order.rotate(-1)  # so that no driver always follows the same one
 
     def _use_a_worker(
@@ -94,7 +108,8 @@ class _Run:
         self.observer.starting(f"{workload}: {contender.name}{of_rounds}")
         with Worker(self.resources) as worker:
             try:
-                build_ms = worker.prepare(contender.setting, task, plan.timeout)
+                contender.start(worker, task.algorithm)
+                build_ms = worker.prepare(task, plan.timeout)
             except Failure as failure:  # it would be the same for every source
                 self._fail_all(workload, contender, pending, round_number, failure)
             while pending:
@@ -130,12 +145,13 @@ class _Run:
 
 
 def _contenders(
-    plan: Plan, resources: Resources, observer: Observer
+    plan: Plan, origins: dict[str, Origin], resources: Resources, observer: Observer
 ) -> tuple[list[Contender], Contender | None]:
     """The settings to measure, and the reference if one is named."""
     named = split_commas(plan.drivers)
-    wanted = [*(named or registry.installed()), *([plan.reference] if plan.reference else [])]
-    found = probe(wanted, resources)
+    installed = [name for name, origin in origins.items() if not isinstance(origin, Table)]
+    wanted = [*(named or installed), *([plan.reference] if plan.reference else [])]
+    found = probe(wanted, origins, resources)
     reference = found.pop() if plan.reference else None
     if reference and not reference.backend:
         raise Unavailable(f"the reference, {reference.name}, is unavailable: {reference.obstacle}.")

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -17,9 +18,10 @@ from typing import Any, Self
 
 import psutil
 
-from graphbench.driver import Backend, Measurement, Parameter, failures
+from graphbench.driver import Backend, Measurement, failures
 from graphbench.driver.interface import Failure, TimedOut
-from graphbench.driver.parameters import Setting
+from graphbench.driver.parameters import Value
+from graphbench.driver.registry import Origin, Traits
 from graphbench.run.worker import Task
 
 # The cores are narrowed before any import, since libraries size their thread pools as they load.
@@ -45,7 +47,7 @@ _THREAD_LIMITS = (
     "RAYON_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
-_START_SECONDS = 120
+_START_SECONDS = 300
 _LOG_TAIL_BYTES = 4096
 
 
@@ -103,18 +105,20 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def load(self, driver: str) -> tuple[tuple[Parameter, ...], bool]:
-        """Import the driver. Returns its parameters, and whether it reads a file."""
-        loaded: tuple[tuple[Parameter, ...], bool] = self._ask(_START_SECONDS, "load", driver)
-        return loaded
+    def traits(self, origin: Origin) -> Traits:
+        traits: Traits = self._ask(_START_SECONDS, "traits", origin)
+        return traits
 
-    def probe(self, setting: Setting) -> Backend:
-        backend: Backend = self._ask(_START_SECONDS, "probe", setting)
+    def probe(self, origin: Origin, params: Mapping[str, Value]) -> Backend:
+        backend: Backend = self._ask(_START_SECONDS, "probe", origin, params)
         return backend
 
-    def prepare(self, setting: Setting, task: Task, timeout: float) -> float | None:
-        self.load(setting.driver)  # so that starting up is not held against a short timeout
-        build_ms: float | None = self._ask(timeout, "prepare", setting, task)
+    def start(self, origin: Origin, params: Mapping[str, Value], algorithm: str) -> None:
+        """Import and compile, which is not held against a case's timeout."""
+        self._ask(_START_SECONDS, "start", origin, params, algorithm)
+
+    def prepare(self, task: Task, timeout: float) -> float | None:
+        build_ms: float | None = self._ask(timeout, "prepare", task)
         return build_ms
 
     def measure(self, source: int | None, warmup: int, runs: int, timeout: float) -> Measurement:
@@ -166,7 +170,8 @@ class Worker:
 
 
 _LATE = {
-    "load": "importing the driver took over {seconds}",
+    "traits": "importing the driver took over {seconds}",
+    "start": "starting the backend took over {seconds}",
     "probe": "the backend did not say within {seconds} whether it can run",
     "prepare": "building the graph took over {seconds}. Raise --timeout",
     "measure": "the warm-up and timed runs took over {seconds}. Raise --timeout, or lower --runs",

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import gc
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from graphbench.driver import Backend, Driver, Measurement, Parameter, Problem, failures, registry
-from graphbench.driver.parameters import Setting
+from graphbench.driver import Backend, Driver, Measurement, Problem, failures, registry
+from graphbench.driver.parameters import Value
+from graphbench.driver.registry import Origin, Traits
 from graphbench.graph.stored import StoredGraph
 
 
@@ -28,15 +31,18 @@ class Requests:
 
     _driver: Driver
 
-    def load(self, name: str) -> tuple[tuple[Parameter, ...], bool]:
-        driver = registry.load(name)
-        return tuple(driver.parameters), driver.reads_file
+    def traits(self, origin: Origin) -> Traits:
+        return registry.traits(origin)
 
-    def probe(self, setting: Setting) -> Backend:
-        return registry.load(setting.driver)(setting.params).probe()
+    def probe(self, origin: Origin, params: Mapping[str, Value]) -> Backend:
+        return registry.create(origin, params).probe()
 
-    def prepare(self, setting: Setting, task: Task) -> float | None:
-        self._driver = registry.load(setting.driver)(setting.params)
+    def start(self, origin: Origin, params: Mapping[str, Value], algorithm: str) -> None:
+        self._driver = registry.create(origin, params)
+        gc.unfreeze()  # or an earlier driver's graph would stay for good
+        self._driver.start(algorithm)
+
+    def prepare(self, task: Task) -> float | None:
         problem = Problem(task.algorithm, task.graph.open(), task.file, task.tolerance)
         return self._driver.prepare(problem)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from graphbench.algorithms.pagerank import TOLERANCE
 from graphbench.algorithms.traversal import draw_sources
 from graphbench.errors import InputError
 from graphbench.graph.canonical import Graph
+from graphbench.graph.exports import export
 from graphbench.graph.loading import LoadedGraph
 from graphbench.graph.stored import StoredGraph
-from graphbench.graph.writer import write_matrix_market
 from graphbench.run.contenders import Contender
 from graphbench.run.plan import Plan
 from graphbench.run.worker import Task
@@ -27,6 +27,7 @@ class Workload:
     sources: tuple[int | None, ...]
     weights: str | None  # one of WEIGHT_MODES, where the algorithm takes weights
     seed: int
+    _files: dict[str | None, Path] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, loaded: LoadedGraph, algorithm: Algorithm, plan: Plan) -> Workload:
@@ -58,12 +59,10 @@ class Workload:
         return Question(self.graph, self.loaded.ids, source)
 
     def task(self, contender: Contender, tolerance: float = TOLERANCE) -> Task:
-        file = self._file if contender.reads_file else None
-        return Task(self.algorithm.name, self.stored, file, tolerance)
-
-    @cached_property
-    def _file(self) -> Path:
-        return self.stored.exported("graph.mtx", write_matrix_market)
+        file_format = contender.traits.file_format
+        if file_format and file_format not in self._files:
+            self._files[file_format] = export(self.stored, file_format)
+        return Task(self.algorithm.name, self.stored, self._files.get(file_format), tolerance)
 
 
 def _sources(loaded: LoadedGraph, plan: Plan) -> tuple[int, ...]:

@@ -87,9 +87,9 @@ class Gunrock(ProcessDriver):
             self._notes += (v2.CANNOT_REPEAT,)
         return super().measure(source, warmup, runs)
 
-    def command(self, source: int | None, runs: int) -> Sequence[str]:
+    def command(self, graph_file: Path, source: int | None, runs: int) -> Sequence[str]:
         dialect = v1 if self._release is Release.V1 else v2
-        arguments = dialect.arguments(self.problem.algorithm, source, runs, self.GRAPH_FILE)
+        arguments = dialect.arguments(self.problem.algorithm, source, runs, graph_file.name)
         return [str(self._program), *arguments, *self._flags]
 
     def read(self, output: Output) -> Reading:
@@ -109,13 +109,13 @@ def _try_the_gpu(program: Path, release: Release) -> str | None:
     """Run on a triangle, since --help never touches the device. Returns the GPU's name."""
     dialect = v1 if release is Release.V1 else v2
     source = 0 if program.name in ("bfs", "sssp") else None
-    command = [str(program), *dialect.arguments(program.name, source, 1, Gunrock.GRAPH_FILE)]
+    command = [str(program), *dialect.arguments(program.name, source, 1, "trial.mtx")]
     # Any other trouble will show in the real cases, where it gets a verdict.
     with (
         TemporaryDirectory() as folder,
         suppress(subprocess.TimeoutExpired, OSError, ValueError, LookupError, TypeError),
     ):
-        Path(folder, Gunrock.GRAPH_FILE).write_text(_TRIANGLE)
+        Path(folder, "trial.mtx").write_text(_TRIANGLE)
         _require_a_gpu(Output.of(command, Path(folder), _TRIAL_SECONDS))
         return str(json.loads(Path(folder, REPORT_FILE).read_bytes())["gpuinfo"]["name"])
     return None

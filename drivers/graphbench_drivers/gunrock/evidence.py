@@ -1,37 +1,15 @@
 """Reading what Gunrock leaves behind. It exits with 0 after most failures, so all is demanded."""
 
 import json
-import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.driver import Failure, Graph, Output
-from graphbench.driver.failures import last_words
+from graphbench.driver import Graph, Output
 
 REPORT_FILE = "report.json"
 PRINTED_VALUES = 40
-
-
-def missing(output: Output, what: str) -> Failure:
-    said = last_words(output.stderr.strip() or output.stdout) or "nothing"
-    return Failure(f"{output.program} exited with status 0 but gave no {what}. It said: {said}")
-
-
-def field(output: Output, pattern: str, what: str, text: str | None = None) -> str:
-    """The pattern's group, from the start of a line of stdout or of the given part of it."""
-    match = re.search(rf"^{pattern}", output.stdout if text is None else text, re.MULTILINE)
-    if match is None:
-        raise missing(output, what)
-    return match[1]
-
-
-def numbers(output: Output, words: Any, what: str) -> NDArray[np.float64]:
-    try:
-        return np.array(words, np.float64, ndmin=1)
-    except (TypeError, ValueError):
-        raise missing(output, f"readable {what}") from None
 
 
 def report(output: Output, key: str) -> dict[str, Any]:
@@ -39,9 +17,9 @@ def report(output: Output, key: str) -> dict[str, Any]:
     try:
         found = json.loads((output.folder / REPORT_FILE).read_text(errors="replace"))
     except (OSError, ValueError):
-        raise missing(output, "JSON report") from None
+        raise output.missing("JSON report") from None
     if not isinstance(found, dict) or found.get(key) is None:
-        raise missing(output, f"{key} in its JSON report")
+        raise output.missing(f"{key} in its JSON report")
     return found
 
 

@@ -61,12 +61,10 @@ def read(output: Output, problem: Problem) -> Reading:
     # The CPU reference prints "Run 0 elapsed" too, and pr puts a rule of = above that as well.
     *before, gpu_part = re.split(r"^={10,}\s*$", output.stdout, flags=re.MULTILINE)
     if not before:
-        raise evidence.missing(output, "GPU runs")
+        raise output.missing("GPU runs")
     times = re.findall(r"^Run \d+ elapsed: (\S+) ms", gpu_part, re.MULTILINE)
-    samples_ms = evidence.numbers(output, times, "times").tolist()
-    validity = evidence.field(
-        output, rf"{_VALIDITY[algorithm]} Validity:\s*(.+)", "verdict", gpu_part
-    )
+    samples_ms = output.numbers(times, "times").tolist()
+    validity = output.field(rf"{_VALIDITY[algorithm]} Validity:\s*(.+)", "verdict")
     objection = "" if validity.startswith("PASS") else f"Gunrock's own validation says {validity}"
     if algorithm == "pr":  # every rank is at hand, so its check with another tolerance is a remark
         return Reading(samples_ms, _ranks(output, problem), _CLOCK, (objection,) * bool(objection))
@@ -74,20 +72,20 @@ def read(output: Output, problem: Problem) -> Reading:
     report = evidence.report(output, "num-triangles" if algorithm == "tc" else "process-times")
     sizes = report.get("num-vertices"), report.get("num-edges")
     if algorithm == "tc":
-        [total] = evidence.numbers(output, report["num-triangles"], "total")
+        [total] = output.numbers(report["num-triangles"], "total")
         answer = Answer(triangles=total / 3, suspect="1.x overflows past 715,827,882 triangles")
     else:
-        answer = _distances(output, problem, gpu_part)
+        answer = _distances(output, problem)
     objections = objection, evidence.misreading(problem.graph, *sizes)
     return Reading(
         samples_ms, replace(answer, objection="; ".join(filter(None, objections))), _CLOCK
     )
 
 
-def _distances(output: Output, problem: Problem, gpu_part: str) -> Answer:
+def _distances(output: Output, problem: Problem) -> Answer:
     heading = r"First 40 (?:labels|distances) of the GPU result:\s*\[(.*)\]"
-    pairs = evidence.field(output, heading, "values", gpu_part).split()
-    values = evidence.numbers(output, [pair.partition(":")[2] for pair in pairs], "values")
+    pairs = output.field(heading, "values").split()
+    values = output.numbers([pair.partition(":")[2] for pair in pairs], "values")
     may_overflow = problem.graph.weight_range[1] * problem.graph.vertices >= _INT32_MAX
     return Answer(
         values=np.where(values == _UNREACHED[problem.algorithm], np.inf, values),
@@ -101,7 +99,7 @@ def _ranks(output: Output, problem: Problem) -> Answer:
     try:
         ids, ranks = np.loadtxt(output.folder / _RANKS_FILE, delimiter=",", ndmin=2).T
     except (OSError, ValueError):
-        raise evidence.missing(output, "readable file of ranks") from None
+        raise output.missing("readable file of ranks") from None
     count = problem.graph.vertices
     is_ours = (ids >= 1) & (ids <= count)  # and not the vertex that it adds
     values = np.full(count, np.nan)

@@ -52,8 +52,8 @@ def arguments(algorithm: str, source: int | None, runs: int, graph_file: str) ->
 
 def read(output: Output, problem: Problem, release: Release) -> Reading:
     algorithm = problem.algorithm
-    line = evidence.field(output, rf"{_LABELS[algorithm]}\[:\d+\] =(.*)", "values")
-    values = evidence.numbers(output, line.split(), "values")
+    line = output.field(rf"{_LABELS[algorithm]}\[:\d+\] =(.*)", "values")
+    values = output.numbers(line.split(), "values")
     is_float = algorithm in ("sssp", "pr")
     answer = Answer(
         values=np.where(values == _UNREACHED.get(algorithm, np.inf), np.inf, values),
@@ -65,16 +65,16 @@ def read(output: Output, problem: Problem, release: Release) -> Reading:
     )
     objections = []
     if algorithm == "tc":
-        total = evidence.field(output, r"Total Graph Tra?ia?ngles : (\d+)", "total")  # sic
+        total = output.field(r"Total Graph Tra?ia?ngles : (\d+)", "total")  # sic
         answer = replace(answer, triangles=int(total) / 3)
-        times = evidence.field(output, r"GPU Elapsed Time : (\S+) \(ms\)", "time")
+        times = output.field(r"GPU Elapsed Time : (\S+) \(ms\)", "time")
     else:
         report = evidence.report(output, "process_times")
         times = report["process_times"]
         sizes = report.get("num_vertices"), report.get("num_edges")
         objections.append(evidence.misreading(problem.graph, *sizes))
     if algorithm != "pr":
-        errors = int(evidence.field(output, r"Number of errors : (\d+)", "validation"))
+        errors = int(output.field(r"Number of errors : (\d+)", "validation"))
         objections.append(
             f"Gunrock's own validation counts {counted(errors, 'error')}" * bool(errors)
         )
@@ -82,7 +82,7 @@ def read(output: Output, problem: Problem, release: Release) -> Reading:
     answer = replace(answer, objection="; ".join(filter(None, objections)))
     is_dawn = release is Release.V2_1 and algorithm in ("bfs", "sssp")
     notes = ("this release runs the DAWN variant of the algorithm",) if is_dawn else ()
-    return Reading(evidence.numbers(output, times, "times").tolist(), answer, _CLOCK, notes)
+    return Reading(output.numbers(times, "times").tolist(), answer, _CLOCK, notes)
 
 
 def _suspect(release: Release, algorithm: str) -> str:

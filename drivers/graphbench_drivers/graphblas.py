@@ -1,0 +1,111 @@
+"""SuiteSparse:GraphBLAS, through python-graphblas. The algorithms are ours, in its operations."""
+
+from typing import Any
+
+import graphblas as gb
+import numpy as np
+from graphblas import binary, monoid, semiring, unary
+
+from graphbench.driver import (
+    DAMPING,
+    MAX_ITERATIONS,
+    Answer,
+    Backend,
+    Failure,
+    LibraryDriver,
+    Problem,
+)
+
+_PULL_SHARE = 0.02  # of the vertices: a wider BFS frontier pulls
+
+
+class GraphBLAS(LibraryDriver):
+    def probe(self) -> Backend:
+        library = ".".join(map(str, gb.ss.about["library_version"]))
+        return Backend(library, {"python-graphblas": gb.__version__})
+
+    def start(self, algorithm: str) -> None:
+        gb.Matrix.from_coo([0], [0], [1.0]).wait()  # the first use takes seconds
+
+    def build(self, problem: Problem) -> None:
+        graph = problem.graph
+        values = True if graph.weights is None else graph.weights
+        # Without ncols, isolated vertices at the end would vanish.
+        self._out = gb.Matrix.from_csr(graph.offsets, graph.targets, values, ncols=graph.vertices)
+        needs_transpose = graph.directed and problem.algorithm in ("bfs", "pr")
+        self._in = self._out.T.new() if needs_transpose else self._out
+        self._out.wait()
+        self._in.wait()
+
+    def solve(self, source: int | None) -> Any:
+        match self.problem.algorithm:
+            case "bfs":
+                result = _depths(self._out, self._in, source)
+            case "sssp":
+                result = _distances(self._out, source)
+            case "pr":
+                result = _ranks(self._in, self.problem)
+            case _:
+                result = _triangles(self._out)
+        return result.wait()  # the library may put work off until asked
+
+    def answer(self, result: Any) -> Answer:
+        if self.problem.algorithm == "tc":
+            return Answer(triangles=result.value)
+        return Answer(values=result.to_dense(fill_value=np.inf, dtype=float))
+
+    def notes(self) -> tuple[str, ...]:
+        return ("the algorithm is graphbench's code, in GraphBLAS operations",)
+
+
+def _depths(outgoing: Any, incoming: Any, source: int | None) -> Any:
+    count = outgoing.nrows
+    depths, frontier = gb.Vector(np.int32, count), gb.Vector.from_coo([source], True, size=count)
+    for depth in range(count):
+        depths(frontier.S) << depth
+        if frontier.nvals > _PULL_SHARE * count:
+            step = incoming.mxv(frontier, semiring.any_pair[bool])
+        else:
+            step = frontier.vxm(outgoing, semiring.any_pair[bool])
+        frontier(~depths.S, replace=True) << step
+        if not frontier.nvals:
+            break
+    return depths
+
+
+def _distances(outgoing: Any, source: int | None) -> Any:
+    """Bellman-Ford from the vertices that have just improved."""
+    distances = gb.Vector.from_scalar(np.inf, outgoing.nrows)
+    frontier = gb.Vector.from_coo([source], 0.0, size=outgoing.nrows)
+    while frontier.nvals:
+        distances(binary.min) << frontier
+        offers = frontier.vxm(outgoing, semiring.min_plus).new()
+        frontier = offers.dup(mask=offers.ewise_mult(distances, binary.lt).new().V)
+    return distances
+
+
+def _ranks(incoming: Any, problem: Problem) -> Any:
+    count, degrees = incoming.nrows, problem.graph.out_degrees
+    shares = gb.Vector.from_dense(DAMPING / np.maximum(degrees, 1))
+    dangling = gb.Vector.from_coo(np.flatnonzero(degrees == 0), True, size=count)
+    ranks = gb.Vector.from_scalar(1 / count, count)
+    for _ in range(MAX_ITERATIONS):
+        stranded = ranks.inner(dangling, semiring.plus_first).new().get(0.0)
+        previous = ranks
+        ranks = gb.Vector.from_scalar((1 - DAMPING + DAMPING * stranded) / count, count)
+        ranks(binary.plus) << incoming.mxv(previous.ewise_mult(shares).new(), semiring.plus_second)
+        previous(binary.minus) << ranks
+        if unary.abs(previous).new().reduce(monoid.plus).new().value < problem.tolerance:
+            return ranks
+    raise Failure(f"PageRank did not converge in {MAX_ITERATIONS} iterations")
+
+
+def _triangles(matrix: Any) -> Any:
+    """The lower triangle times its transpose, where it has entries; by rising degree if skewed."""
+    degrees = matrix.reduce_rowwise(gb.agg.count).new().to_dense(fill_value=0)
+    if degrees.mean() > 4 * np.median(degrees):
+        order = np.argsort(-degrees)
+        matrix = matrix[order, order].new()
+    lower = gb.select.tril(matrix, -1).new()
+    closed = lower.mxm(lower, semiring.plus_pair[np.int64]).new(mask=lower.S)
+    return closed.reduce_scalar(allow_empty=False).new()

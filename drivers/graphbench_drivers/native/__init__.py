@@ -1,0 +1,114 @@
+"""graphbench's own kernels, compiled by Numba: the reference for large graphs, and a CPU baseline."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from graphbench.driver import (
+    DAMPING,
+    MAX_ITERATIONS,
+    Answer,
+    Backend,
+    Failure,
+    Graph,
+    LibraryDriver,
+    Parameter,
+    Problem,
+)
+from graphbench.version import VERSION
+from graphbench_drivers.delta import automatic_delta
+
+_MODULES = {"bfs": "bfs", "sssp": "sssp", "pr": "pagerank", "tc": "triangles"}
+_UNREACHED = np.iinfo(np.uint32).max
+
+
+class Native(LibraryDriver):
+    parameters = (
+        Parameter(
+            "alpha",
+            float,
+            "bfs pulls once the frontier has 1/alpha of the arcs left",
+            15.0,
+            positive=True,
+        ),
+        Parameter(
+            "beta",
+            float,
+            "bfs pushes again once it has under 1/beta of the vertices",
+            18.0,
+            positive=True,
+        ),
+        Parameter(
+            "delta",
+            float,
+            "sssp's bucket width; by default, from the weights and degrees",
+            positive=True,
+        ),
+    )
+
+    def probe(self) -> Backend:
+        return Backend(VERSION, {"numba": numba.__version__})
+
+    def start(self, algorithm: str) -> None:
+        """Importing a kernel compiles it, or loads it from Numba's cache."""
+        self._kernel = import_module(f"{__name__}.{_MODULES[algorithm]}")
+        self._threads: int = numba.get_num_threads()
+
+    def build(self, problem: Problem) -> None:
+        graph = problem.graph
+        self._out = self._in = _unsigned(graph)
+        if graph.directed and problem.algorithm in ("bfs", "pr"):
+            self._in = _unsigned(graph.transposed())
+        if problem.algorithm == "pr":
+            self._degrees = graph.out_degrees.astype(np.int32)
+        if problem.algorithm == "sssp":
+            self._weights, self._unreached = _narrowest(graph)
+            self._delta = float(self.params.get("delta") or automatic_delta(graph))
+
+    def solve(self, source: int | None) -> Any:
+        match self.problem.algorithm:
+            case "bfs":
+                thresholds = self.params["alpha"], self.params["beta"]
+                return self._kernel.search(
+                    *self._out, *self._in, source, *thresholds, self._threads
+                )
+            case "sssp":
+                distances = np.full(self.problem.graph.vertices, self._unreached)
+                self._kernel.search(
+                    *self._out, self._weights, distances, source, self._delta, self._threads
+                )
+                return distances
+            case "pr":
+                rule = DAMPING, self.problem.tolerance, MAX_ITERATIONS
+                return self._kernel.iterate(*self._in, self._degrees, *rule, self._threads)
+            case _:
+                return self._kernel.count(*self._out, self._threads)
+
+    def answer(self, result: Any) -> Answer:
+        if self.problem.algorithm == "tc":
+            return Answer(triangles=result)
+        values, has_converged = result if self.problem.algorithm == "pr" else (result, True)
+        if not has_converged:
+            raise Failure(f"PageRank did not converge in {MAX_ITERATIONS} iterations")
+        if values.dtype == np.uint32:
+            values = np.where(values == _UNREACHED, np.inf, values)
+        return Answer(values=values)
+
+
+def _unsigned(graph: Graph) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Copies, since a mapped file has small pages and NumPy asks for huge ones."""
+    return graph.offsets.astype(np.uint64), graph.targets.astype(np.uint32)
+
+
+def _narrowest(graph: Graph) -> tuple[NDArray[Any], np.generic]:
+    """The weights in the smallest type that is exact, and the distance that means unreached."""
+    assert graph.weights is not None
+    heaviest = graph.weight_range[1]
+    if heaviest < 256 and heaviest * graph.vertices < _UNREACHED and graph.has_integer_weights:
+        return graph.weights.astype(np.uint8), np.uint32(_UNREACHED)
+    return graph.weights, np.float64(np.inf)

@@ -1,0 +1,137 @@
+"""Direction-optimising BFS (Beamer, Asanović and Patterson, 2012).
+
+A small frontier pushes along its arcs. Once it holds a good share of the arcs that are left, it
+is cheaper for each unreached vertex to look for one parent in the frontier, and stop there.
+"""
+
+import numpy as np
+from numba import types
+
+from graphbench_drivers.native.parallel import (
+    BUFFER,
+    OFFSETS,
+    TARGETS,
+    Array,
+    atomic_add,
+    atomic_min,
+    claim,
+    flush,
+    kernel,
+    prange,
+    prefetch,
+)
+
+UNREACHED = 2**32 - 1
+_PARALLEL_ARCS = 2048  # a smaller step is over before a second thread could help
+_AHEAD = 8
+
+
+@kernel()
+def _push(
+    offsets: Array,
+    targets: Array,
+    depths: Array,
+    depth: int,
+    frontier: Array,
+    chunk: int,
+    cursor: Array,
+    queue: Array,
+    size: Array,
+) -> int:
+    """Queue the frontier's unreached neighbours. Returns the arcs that leave them."""
+    found, count, arcs = np.empty(BUFFER, np.uint32), 0, 0
+    while True:
+        start, stop = claim(cursor, chunk, len(frontier))
+        if start == stop:
+            flush(found, count, queue, size)
+            return arcs
+        for vertex in frontier[start:stop]:
+            for arc in range(offsets[vertex], offsets[vertex + 1]):
+                head = targets[arc]
+                if depths[head] == UNREACHED and atomic_min(depths, head, depth) == UNREACHED:
+                    arcs += np.int64(offsets[head + 1] - offsets[head])
+                    prefetch(targets, offsets[head])
+                    found[count] = head
+                    count = count + 1 if count + 1 < BUFFER else flush(found, BUFFER, queue, size)
+
+
+@kernel()
+def _pull(
+    offsets: Array,
+    tails: Array,
+    depths: Array,
+    depth: int,
+    in_frontier: Array,
+    cursor: Array,
+    queue: Array,
+    size: Array,
+) -> None:
+    """Queue the unreached vertices that have a parent in the frontier."""
+    waiting, found = np.empty(BUFFER + _AHEAD, np.uint32), np.empty(BUFFER, np.uint32)
+    waiting[:] = 0
+    while True:
+        start, stop = claim(cursor, BUFFER, len(depths))
+        if start == stop:
+            return
+        candidates = count = 0
+        for vertex in range(start, stop):  # without a branch, which would be a coin toss
+            waiting[candidates] = vertex
+            candidates += (depths[vertex] == UNREACHED) & (offsets[vertex] < offsets[vertex + 1])
+        for index in range(candidates):
+            prefetch(tails, offsets[waiting[index + _AHEAD]])
+            vertex = waiting[index]
+            for arc in range(offsets[vertex], offsets[vertex + 1]):
+                if in_frontier[tails[arc]]:
+                    depths[vertex], found[count] = depth, vertex
+                    count += 1
+                    break
+        flush(found, count, queue, size)
+
+
+@kernel(
+    (OFFSETS, TARGETS, OFFSETS, TARGETS, types.intp, types.float64, types.float64, types.intp),
+    threaded=True,
+)
+def search(
+    offsets: Array,
+    targets: Array,
+    in_offsets: Array,
+    tails: Array,
+    source: int,
+    alpha: float,
+    beta: float,
+    threads: int,
+) -> Array:
+    """Pull once the frontier has 1/alpha of the arcs left, until it shrinks to 1/beta of n."""
+    count = len(offsets) - 1
+    depths, queue = np.full(count, UNREACHED, np.uint32), np.empty(count, np.uint32)
+    # Earlier frontiers can stay marked: no unreached vertex has a parent in them.
+    in_frontier = np.zeros(count, np.bool_)
+    depths[source], queue[0] = 0, source
+    size, cursor, arcs = np.ones(1, np.int64), np.zeros(1, np.int64), np.zeros(1, np.int64)
+    arcs[0] = offsets[source + 1] - offsets[source]
+    arcs_left, depth, done, last_width, is_pulling = len(targets), 0, 0, 0, False
+
+    while done < size[0]:
+        frontier, frontier_arcs = queue[done : size[0]], arcs[0]
+        done, depth, cursor[0], arcs[0] = size[0], depth + 1, 0, 0
+        if is_pulling:
+            is_pulling = len(frontier) >= last_width or len(frontier) > count / beta
+            frontier_arcs = len(frontier)
+        else:  # a pull looks at every vertex, however few arcs are left
+            is_pulling = frontier_arcs > max(arcs_left, count) / alpha
+        arcs_left, last_width = arcs_left - frontier_arcs, len(frontier)
+
+        chunk = max(1, min(256, len(frontier) // (4 * threads)))
+        if is_pulling:
+            for vertex in frontier:
+                in_frontier[vertex] = True
+            for _ in prange(threads):
+                _pull(in_offsets, tails, depths, depth, in_frontier, cursor, queue, size)
+        elif threads == 1 or frontier_arcs < _PARALLEL_ARCS:
+            arcs[0] = _push(offsets, targets, depths, depth, frontier, count, cursor, queue, size)
+        else:
+            for _ in prange(threads):
+                more = _push(offsets, targets, depths, depth, frontier, chunk, cursor, queue, size)
+                atomic_add(arcs, 0, more)
+    return depths

@@ -1,0 +1,57 @@
+"""NetworKit: C++, with OpenMP in PageRank and triangle counting."""
+
+from typing import Any
+
+import networkit as nk
+import numpy as np
+
+from graphbench.driver import DAMPING, MAX_ITERATIONS, Answer, Backend, LibraryDriver, Problem
+
+
+class NetworKit(LibraryDriver):
+    def probe(self) -> Backend:
+        return Backend(nk.__version__)
+
+    def build(self, problem: Problem) -> None:
+        graph, algorithm = problem.graph, problem.algorithm
+        # On an undirected graph its PageRank would leak the rank of isolated vertices.
+        directed = graph.directed or algorithm == "pr"
+        tails, heads, weights = (
+            (graph.tails(), graph.targets, graph.weights) if directed else graph.edge_list()
+        )
+        ends = tails.astype(np.uint64), heads.astype(np.uint64)
+        self._graph = nk.GraphFromCoo(
+            ends if weights is None else (np.array(weights), ends),
+            n=graph.vertices,
+            weighted=weights is not None,
+            directed=directed,
+        )
+        if algorithm == "tc":
+            self._graph.indexEdges()
+
+    def solve(self, source: int | None) -> Any:
+        match self.problem.algorithm:
+            case "bfs":
+                return nk.distance.BFS(self._graph, source, storePaths=False).run()
+            case "sssp":
+                return nk.distance.Dijkstra(self._graph, source, storePaths=False).run()
+            case "pr":
+                sinks = nk.centrality.SinkHandling.DistributeSinks
+                pagerank = nk.centrality.PageRank(
+                    self._graph, damp=DAMPING, tol=self.problem.tolerance, distributeSinks=sinks
+                )
+                pagerank.norm, pagerank.maxIterations = nk.centrality.Norm.L1_NORM, MAX_ITERATIONS
+                return pagerank.run()
+            case _:
+                return nk.sparsification.TriangleEdgeScore(self._graph).run()
+
+    def answer(self, result: Any) -> Answer:
+        if self.problem.algorithm == "tc":
+            return Answer(triangles=sum(result.scores()) / 3)
+        if self.problem.algorithm == "pr":
+            return Answer(values=np.array(result.scores()))
+        distances = np.asarray(result.getDistances(asarray=True))
+        return Answer(values=np.where(distances == np.finfo(np.float64).max, np.inf, distances))
+
+    def notes(self) -> tuple[str, ...]:
+        return ("the call counts the triangles at every edge",) * (self.problem.algorithm == "tc")

@@ -1,0 +1,142 @@
+"""The driver that runs a program as its `[drivers.NAME]` table says."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from graphbench.algorithms.answer import Answer
+from graphbench.driver.failures import last_words
+from graphbench.driver.interface import Backend, Clock, Failure, Problem, Unavailable, Unsupported
+from graphbench.driver.parameters import Value, spelled
+from graphbench.driver.process import Output, ProcessDriver, Reading
+from graphbench.driver.table import PLACEHOLDER, UNITS_MS, Table
+from graphbench.text import counted, excerpt, listed
+
+_ANSWER_FILE = "answer.txt"
+_CLOCK = Clock("tool", "whatever the program times itself")
+_SAMPLED_VALUES = 10_000
+
+
+class Program(ProcessDriver):
+    def __init__(self, table: Table, params: Mapping[str, Value]) -> None:
+        super().__init__(params)
+        self._table, self.working_folder = table, table.folder
+
+    def probe(self) -> Backend:
+        """The version is a hash of the command and of the files it names, so builds stay apart."""
+        name, *arguments = (self._fill(word, self.params) for word in self._table.command)
+        program = shutil.which(self._table.folder / name if "/" in name else name)
+        if program is None:
+            raise Unavailable(
+                f"there is no program {name} that can be run from {self._table.folder}. Build it, "
+                "make it executable, or correct the command; a program in that folder starts with ./"
+            )
+        build = hashlib.sha256(repr((self._table.command, self._table.time.pattern)).encode())
+        for path in (Path(program), *(self._table.folder / word for word in arguments)):
+            if os.path.isfile(path):
+                with path.open("rb") as file:
+                    build.update(hashlib.file_digest(file, "sha256").digest())
+        return Backend(f"build {build.hexdigest()[:8]}")
+
+    def prepare(self, problem: Problem) -> None:
+        super().prepare(problem)
+        if problem.algorithm not in self._table.algorithms:
+            raise Unsupported(f"its table lists only {listed(self._table.algorithms)}")
+
+    def can_repeat(self) -> bool:
+        return self._table.uses("runs")
+
+    def command(self, graph_file: Path, source: int | None, runs: int) -> Sequence[str]:
+        self._runs = runs
+        values = {
+            **self.params,
+            "graph": str(graph_file),
+            "source": source or 0,
+            "runs": runs,
+            "answer": str(graph_file.with_name(_ANSWER_FILE)),
+            "algorithm": self.problem.algorithm,
+        }
+        return [self._fill(word, values) for word in self._table.command]
+
+    def read(self, output: Output) -> Reading:
+        output.require_success()
+        pattern, printed = self._table.time, f"{output.stdout}\n{output.stderr}"
+        [unit] = pattern.groupindex.keys() & UNITS_MS
+        times = [found[unit] or "" for found in pattern.finditer(printed)]
+        if len(times) != self._runs:
+            raise Failure(
+                f"the time pattern '{pattern.pattern}' matched {counted(len(times), 'time')} for "
+                f"{counted(self._runs, 'run')}. Print one time a run, warm-up included, or correct "
+                f"the pattern. The program said: {last_words(printed) or 'nothing'}"
+            )
+        samples_ms = output.numbers(times, "times") * UNITS_MS[unit]
+        answer = self._answer(output) if self._table.uses("answer") else Answer()
+        return Reading(samples_ms.tolist(), answer, _CLOCK)
+
+    @staticmethod
+    def _fill(word: str, values: Mapping[str, Value]) -> str:
+        def value(found: re.Match[str]) -> str:
+            return f"{{{found[1]}}}" if found[1] else spelled(values.get(found[2], found[0]))
+
+        return PLACEHOLDER.sub(value, word)
+
+    def _answer(self, output: Output) -> Answer:
+        try:
+            text = (output.folder / _ANSWER_FILE).read_text(encoding="utf-8-sig", errors="replace")
+        except OSError:
+            raise Failure(
+                f"{output.program} wrote no answer file. It has to write to the path that it is "
+                "given as {answer}"
+            ) from None
+        words = text.split()
+        try:
+            values = np.array(words, np.float64)
+        except ValueError as error:
+            raise Failure(
+                f"the answer file must hold numbers only: {last_words(str(error))}"
+            ) from None
+        if self.problem.algorithm == "tc":
+            if len(values) != 1:
+                raise Failure(f"the answer file must hold the total alone, not {excerpt(text)}")
+            return Answer(triangles=values[0])
+
+        digits, decimals = (
+            _precision_printed(words) if re.search(r"\.|\d[eE]", text) else (None, None)
+        )
+        hints = []
+        if len(values) != self.problem.graph.vertices:
+            hints.append("the answer file must hold one value a vertex, and no ids")
+        elif self.problem.algorithm != "bfs" and self._table.precision == "float64":
+            hints.append(
+                'if the program computes in float32, add precision = "float32" to its table'
+            )
+        if decimals and self.problem.algorithm != "bfs":
+            hints.append(f"{decimals} decimals may be too few: print with %.17g")
+        return Answer(
+            values=values
+            if self.problem.algorithm == "pr"
+            else np.where(values == -1, np.inf, values),
+            precision=self._table.precision,
+            digits=digits,
+            decimals=decimals,
+            suspect="; ".join(hints),
+        )
+
+
+def _precision_printed(words: list[str]) -> tuple[int | None, int | None]:
+    """The significant digits as from %g, which are six at least, or the decimals as from %f."""
+    sample = [
+        w for w in words[:: len(words) // _SAMPLED_VALUES + 1] if w != "-1" and re.search(r"\d", w)
+    ]
+    places = {len(found[1]) if (found := re.fullmatch(r"-?\d+\.(\d+)", w)) else 0 for w in sample}
+    if len(places) == 1 and min(places) > 1:
+        return None, min(places)
+    mantissas = (re.sub(r"[eE].*|\D", "", word).lstrip("0") for word in sample)
+    return max(6, max(map(len, mantissas), default=0)), None
