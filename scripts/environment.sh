@@ -1,7 +1,7 @@
 # shellcheck shell=sh
-# Sourced by the other scripts, which set $root: keeps the checkout's .venv ready.
+# Sourced by the other scripts, which set $root: keeps an environment in the checkout ready.
 
-venv=${root:?}/.venv
+: "${root:?}"
 
 find_python() {
     for python in "${PYTHON:-python3}" python3.14 python3.13 python3.12 python3.11 python; do
@@ -13,9 +13,10 @@ find_python() {
     exit 2
 }
 
-# Install graphbench with these extras, such as "[test]", unless nothing has changed since.
+# set_up FOLDER EXTRAS: installs graphbench in $venv, unless nothing has changed since last time.
 set_up() {
-    stamp=$venv/ready$1-$(echo "$root" | cat - "$root/pyproject.toml" "$root/constraints.txt" |
+    venv=$root/$1
+    stamp=$venv/ready$2-$(echo "$root" | cat - "$root/pyproject.toml" "$root/constraints.txt" |
         cksum | cut -d' ' -f1)
     if [ -e "$stamp" ] && [ -x "$venv/bin/python" ]; then
         return
@@ -26,6 +27,8 @@ set_up() {
         "$python" -m venv --clear "$venv" >&2
     fi
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
-        --constraint "$root/constraints.txt" --editable "$root$1" >&2
+        --constraint "$root/constraints.txt" --editable "$root$2" >&2
+    # Compile native's kernels now, and not in the first run.
+    "$venv/bin/python" -P -c 'from graphbench_drivers.native import bfs, pagerank, sssp, triangles'
     touch "$stamp"
 }

@@ -5,6 +5,7 @@ import sys
 import time
 import uuid
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import networkx as nx
@@ -12,7 +13,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from graphbench import Record, Status
-from graphbench.driver import Clock
+from graphbench.driver import Clock, Problem, registry
 from graphbench.graph.cleaning import RawGraph, clean
 from graphbench.graph.ids import VertexIds
 from graphbench.results.record import GraphFacts, Machine
@@ -57,6 +58,20 @@ def edge_lists(draw, weights=WEIGHTS, least_edges=0):
     vertices = draw(st.integers(1, 12))
     end = st.integers(0, vertices - 1)
     return vertices, draw(st.lists(st.tuples(end, end, weights), min_size=least_edges, max_size=40))
+
+
+def solve(name, algorithm, graph, source=None, **params):
+    """A library driver's answer, in this process."""
+    driver = registry.create(_origins()[name], params)
+    driver.start(algorithm)
+    driver.problem = Problem(algorithm, graph)
+    driver.build(driver.problem)
+    return driver.measure(source, 0, 1).answer
+
+
+@cache
+def _origins():
+    return registry.origins(None)
 
 
 def record(driver="a", times=(1.0,), *, graph="g", arcs=2000, **changes):

@@ -6,10 +6,14 @@ from graphbench.driver import Graph
 
 
 def automatic_delta(graph: Graph) -> float:
-    """A width at which the vertex at the end of a typical arc has a few arcs lighter than it."""
-    if graph.weights is None or not graph.arcs:
+    """Wide where degrees are low, to find parallel work; narrow at hubs, to relax them once.
+
+    The constants are fitted to the best widths on the kron, uniform and grid generators.
+    """
+    if graph.weights is None:
         return 1.0
     sample = graph.weights[:: graph.arcs // 10_000 + 1]
-    typical_weight = float(np.median(sample[sample > 0])) if sample.any() else 1.0
-    typical_degree = float(np.square(graph.out_degrees, dtype=np.float64).sum()) / graph.arcs
-    return typical_weight / typical_degree * 6
+    if not len(positive := sample[sample > 0]):
+        return 1.0
+    degree_at_an_arc = np.square(graph.out_degrees, dtype=np.float64).sum() / graph.arcs
+    return float(max(positive.min(), 24 * np.median(positive) / degree_at_an_arc**1.5))

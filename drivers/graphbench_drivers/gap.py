@@ -68,13 +68,14 @@ class Gap(ProcessDriver):
         self._verifies = self.params["verify"] and problem.algorithm != "tc"  # tc's total is whole
 
     def command(self, graph_file: Path, source: int | None, runs: int) -> Sequence[str]:
-        options = {
+        options: dict[str, list[object]] = {
             "bfs": ["-r", source],
             "sssp": ["-r", source, "-d", self._delta],
             "pr": ["-t", self.problem.tolerance, "-i", MAX_ITERATIONS],
             "tc": [],
-        }[self.problem.algorithm]
-        words = [self._program, "-f", graph_file.name, "-n", runs, "-a", *options]
+        }
+        words = [self._program, "-f", graph_file.name, "-n", runs, "-a"]
+        words += options[self.problem.algorithm]
         return [*map(str, words), *["-v"] * bool(self._verifies)]
 
     def read(self, output: Output) -> Reading:

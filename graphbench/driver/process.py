@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,7 +85,7 @@ class Reading:
 class ProcessDriver(Driver):
     """Each invocation gets a new folder with the graph file in it, and by default runs there."""
 
-    file_format = "mtx"
+    file_format: ClassVar[Literal["mtx", "gap"] | None] = "mtx"
     working_folder: Path | None = None
     problem: Problem
 

@@ -36,7 +36,7 @@ class Program(ProcessDriver):
         if program is None:
             raise Unavailable(
                 f"there is no program {name} that can be run from {self._table.folder}. Build it, "
-                "make it executable, or correct the command; a program in that folder starts with ./"
+                "make it executable, or correct the command, as in ./my_program"
             )
         build = hashlib.sha256(repr((self._table.command, self._table.time.pattern)).encode())
         for path in (Path(program), *(self._table.folder / word for word in arguments)):

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import math
 import re
 import tomllib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from graphbench import algorithms
-from graphbench.driver.parameters import Parameter
+from graphbench.driver.parameters import Parameter, spelled
 from graphbench.errors import InputError, unknown
 
 DEFAULT_PATH = Path("graphbench.toml")
@@ -147,13 +146,11 @@ def _parameters(params: Any) -> tuple[Parameter, ...]:
                 f"{', '.join(_PLACEHOLDERS)}."
             )
         values = listed if isinstance(listed, list) else [listed]
-        kinds = {type(value) for value in values}
-        kind, *others = [float] if kinds == {int, float} else kinds or [list]
-        is_plain = kind in (bool, int, str) or (
-            kind is float and not others and all(map(math.isfinite, values))
-        )
-        if others or not is_plain:
+        if {type(value) for value in values} == {int, float}:
+            values = [float(value) for value in values]
+        if {type(value) for value in values} not in ({bool}, {int}, {float}, {str}):
             raise InputError(f"params.{name} must list numbers, strings or booleans, of one kind.")
-        tried = tuple(map(kind, values))
-        parameters.append(Parameter(name, kind, "from its table", tried[0], suggestions=tried))
+        parser = Parameter(name, type(values[0]), "from its table")
+        tried = tuple(parser.parse(spelled(value)) if value else value for value in values)
+        parameters.append(replace(parser, default=tried[0], suggestions=tried))
     return tuple(parameters)

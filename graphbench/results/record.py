@@ -91,7 +91,8 @@ class Record:
             "clock": fields["clock"] and _shared(Clock, **fields["clock"]),
             "machine": _shared(Machine, **fields["machine"]),
         }
-        return cls(**(fields | nested))
+        # With the class's own strings as keys, Python matches the arguments by identity.
+        return cls(**{name: fields[name] for name in cls.__annotations__} | nested)
 
 
 @lru_cache(maxsize=1024)

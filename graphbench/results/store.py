@@ -60,7 +60,9 @@ class Store:
             )
         with self._connect("rw") as database:  # "ro" could not undo a killed writer's last step
             query = "SELECT document FROM records ORDER BY rowid"
-            rows = database.execute(query).fetchall() if _has_schema(database) else []
+            return self._parse(database.execute(query)) if _has_schema(database) else []
+
+    def _parse(self, rows: Iterable[tuple[str]]) -> list[Record]:
         try:
             with _collector_paused():
                 records = [Record.from_dict(json.loads(document)) for (document,) in rows]

@@ -193,4 +193,4 @@ def test_gpu_check_fails_without_a_gpu_driver_and_checks_one_that_is_there(tmp_p
     assert check("cugraph  unavailable  no GPU\ngunrock  2.2.0\ngunrock:dir  a folder\n") == 3
     *_, conformance, benchmark = Path("asked").read_text().splitlines()
     assert conformance == "drivers check gunrock"
-    assert benchmark.startswith("run --driver scipy,gunrock")
+    assert benchmark.startswith("run --driver native,gunrock")

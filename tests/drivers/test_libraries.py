@@ -1,24 +1,25 @@
 """The CPU libraries, for real."""
 
+from dataclasses import replace
+from importlib.util import find_spec
+
 import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import edge_lists, graph_of, networkx_of
+from support import edge_lists, graph_of, networkx_of, solve
 
-from graphbench.driver import Problem, registry
 from graphbench.graph.loading import load_generated
 from graphbench_drivers import scipy as scipy_driver
 
-DRIVERS = ["networkx", "scipy"]
-
-
-def solve(name, algorithm, graph, source=None, **params):
-    driver = registry.load(name)(params)
-    driver.problem = Problem(algorithm, graph)
-    driver.build(driver.problem)
-    return driver.measure(source, 0, 1).answer
+DRIVERS = [
+    pytest.param(name, marks=pytest.mark.skipif(not find_spec(module), reason="not installed"))
+    for name, module in [
+        *(("native", "numba"), ("networkx", "networkx"), ("scipy", "scipy")),
+        *((extra, extra) for extra in ("graphblas", "igraph", "networkit")),
+    ]
+]
 
 
 def whole(values, graph):
@@ -37,9 +38,8 @@ def test_it_passes_the_conformance_set(cli, name):
 def test_it_agrees_with_networkx_called_plainly(name, listed, directed):
     vertices, edges = listed
     weighted = graph_of(vertices, edges, directed=directed)
-    plain = type(weighted)(weighted.offsets, weighted.targets, None, directed)
-    simple = graph_of(vertices, edges, directed=False)
-    simple = type(simple)(simple.offsets, simple.targets, None, False)
+    plain = replace(weighted, weights=None)
+    simple = replace(graph_of(vertices, edges, directed=False), weights=None)
     known = networkx_of(weighted)
 
     assert solve(name, "bfs", plain, 0).numbers.tolist() == whole(

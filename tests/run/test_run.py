@@ -130,10 +130,9 @@ def test_no_answer_is_unchecked(cli):
 
 def test_large_graphs_are_not_left_to_networkx(cli, monkeypatch):
     monkeypatch.setattr(references, "NETWORKX_LIMIT", 100)
-    fake, scipy = cli(f"{KARATE_BFS} --driver fake,scipy").json
-    assert (fake["status"], fake["reference"]) == ("verified", "scipy")
-    assert (scipy["status"], scipy["reference"]) == ("unchecked", None)
-    assert "--reference" in scipy["detail"]
+    records = cli(f"{KARATE_BFS} --driver fake,scipy,native").json
+    assert [record["reference"] for record in records] == ["native", "native", "scipy"]
+    assert {record["status"] for record in records} == {"verified"}
 
 
 def test_a_named_reference_is_cached_and_never_checks_itself(cli, empty_cache):

@@ -1,4 +1,4 @@
-"""graphbench's own kernels, compiled by Numba: the reference for large graphs, and a CPU baseline."""
+"""Our own kernels, compiled by Numba: the reference for large graphs, and a CPU baseline."""
 
 from __future__ import annotations
 

@@ -15,6 +15,7 @@ from graphbench_drivers.native.parallel import (
     atomic_add,
     atomic_min,
     claim,
+    degree,
     flush,
     kernel,
     prange,
@@ -49,7 +50,7 @@ def _push(
             for arc in range(offsets[vertex], offsets[vertex + 1]):
                 head = targets[arc]
                 if depths[head] == UNREACHED and atomic_min(depths, head, depth) == UNREACHED:
-                    arcs += np.int64(offsets[head + 1] - offsets[head])
+                    arcs += degree(offsets, head)
                     prefetch(targets, offsets[head])
                     found[count] = head
                     count = count + 1 if count + 1 < BUFFER else flush(found, BUFFER, queue, size)

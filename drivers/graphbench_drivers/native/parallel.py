@@ -87,6 +87,12 @@ prefetch: Any = intrinsic(_define_prefetch)
 
 
 @kernel(inline="always")
+def degree(offsets: Array, vertex: int) -> Any:
+    """Signed, since Numba would add an unsigned number to a signed one in floating point."""
+    return numba.int64(offsets[vertex + 1] - offsets[vertex])
+
+
+@kernel(inline="always")
 def claim(cursor: Array, chunk: int, total: int) -> tuple[int, int]:
     """The next range of at most `chunk` items, which is empty once all are taken."""
     start = min(atomic_add(cursor, 0, chunk), total)

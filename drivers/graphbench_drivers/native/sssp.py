@@ -17,6 +17,7 @@ from graphbench_drivers.native.parallel import (
     atomic_min,
     atomic_swap,
     claim,
+    degree,
     flush,
     kernel,
     prange,
@@ -59,7 +60,7 @@ def _relax(
             prefetch(weights, upcoming)
             vertex = frontier[index]
             base = distances[vertex]
-            arcs += np.int64(offsets[vertex + 1] - offsets[vertex])
+            arcs += degree(offsets, vertex)
             for arc in range(offsets[vertex], offsets[vertex + 1]):
                 head, distance = targets[arc], base + weights[arc]
                 if distance >= distances[head]:
@@ -123,13 +124,13 @@ def search(
     counters = np.zeros((4, 16), np.int64)  # each on a cache line of its own
     cursor, near_size, far_size, work = counters[0], counters[1], counters[2], counters[3]
     distances[source], near[0], near_size[0] = 0, source, 1
-    limit, step, phase, degree = delta, delta, 0, len(targets) / count
+    limit, step, phase, mean_degree = delta, delta, 0, len(targets) / count
 
     while near_size[0] or far_size[0]:
         while near_size[0]:
             frontier, near = near, frontier
             active, phase, cursor[0], near_size[0] = frontier[: near_size[0]], phase + 1, 0, 0
-            if threads == 1 or len(active) * degree < _PARALLEL_ARCS:
+            if threads == 1 or len(active) * mean_degree < _PARALLEL_ARCS:
                 _relax(
                     offsets,
                     targets,
@@ -164,7 +165,7 @@ def search(
                         counters,
                     )
 
-        step = 2 * step if work[0] < far_size[0] else max(delta, step / 2)
+        step = 2 * step if 2 * work[0] < far_size[0] else max(delta, step / 2)
         settled, limit, work[0] = limit, limit + step, 0
         near_size[0], far_size[0], least = _sift(
             distances, settled, limit, far[: far_size[0]], near

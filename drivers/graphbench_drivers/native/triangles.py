@@ -14,6 +14,7 @@ from graphbench_drivers.native.parallel import (
     Array,
     atomic_add,
     claim,
+    degree,
     kernel,
     prange,
 )
@@ -27,12 +28,12 @@ def _places_by_degree(offsets: Array, highest: int) -> Array:
     """Each vertex's place in order of falling degree, by a counting sort."""
     count, starts = len(offsets) - 1, np.zeros(highest + 2, np.int64)
     for vertex in range(count):
-        starts[highest + 1 - np.int64(offsets[vertex + 1] - offsets[vertex])] += 1
+        starts[highest + 1 - degree(offsets, vertex)] += 1
     for key in range(highest):
         starts[key + 1] += starts[key]
     places = np.empty(count, np.uint32)
     for vertex in range(count):
-        key = highest - np.int64(offsets[vertex + 1] - offsets[vertex])
+        key = highest - degree(offsets, vertex)
         places[vertex] = starts[key]
         starts[key] += 1
     return places
@@ -48,7 +49,7 @@ def _orient(
     cursor: Array,
     used: Array,
 ) -> None:
-    """Give the vertex at each place the range `bounds[place]` of `heads`: its earlier neighbours."""
+    """Put the earlier neighbours of each place in `heads`, in the range `bounds[place]`."""
     while True:
         start, stop = claim(cursor, _CHUNK, len(places))
         if start == stop:
@@ -96,7 +97,8 @@ def _count_in_place(offsets: Array, targets: Array, cursor: Array) -> int:
             return found
         for vertex in range(start, stop):
             for arc in range(offsets[vertex], offsets[vertex + 1]):
-                if (head := targets[arc]) > vertex:
+                head = targets[arc]
+                if head > vertex:
                     break
                 marked_by[head] = vertex
                 if arc > offsets[vertex]:  # the first has no marked neighbour yet
@@ -110,7 +112,7 @@ def _count_in_place(offsets: Array, targets: Array, cursor: Array) -> int:
 def count(offsets: Array, targets: Array, threads: int) -> int:
     vertices, highest = len(offsets) - 1, 0
     for vertex in range(vertices):
-        highest = max(highest, np.int64(offsets[vertex + 1] - offsets[vertex]))
+        highest = max(highest, degree(offsets, vertex))
     cursor, used, total = np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(1, np.int64)
     if highest * vertices <= _SKEWED * len(targets):
         for _ in prange(threads):

@@ -1,0 +1,143 @@
+"""What the harness itself costs, each beside the bare operation in the same run.
+
+Usage: .venv/bin/python scripts/benchmark_overhead.py
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from statistics import median
+
+from graphbench import algorithms
+from graphbench.driver import registry
+from graphbench.graph.loading import load_generated
+from graphbench.run.contenders import Contender, probe
+from graphbench.run.observer import Observer
+from graphbench.run.plan import Plan
+from graphbench.run.recording import Provenance, judged
+from graphbench.run.references import References
+from graphbench.run.supervisor import Resources, Worker
+from graphbench.run.workload import Workload
+from targets import Target, conclude
+
+_ONE_THREAD = Resources(threads=1)
+_RUNS = 15
+# It times what the scipy driver times, on the same core, once for each line of its input.
+_BARE_LOOP = f"""
+import os, statistics, sys, time
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+from graphbench.graph.loading import load_generated
+from scipy.sparse.csgraph import dijkstra
+matrix = load_generated("kron:12").stored.reweighted("random", 1).open().to_scipy()
+for line in sys.stdin:
+    source, samples = int(line), []
+    for _ in range(1 + {_RUNS}):
+        start = time.perf_counter()
+        dijkstra(matrix, indices=[source])
+        samples.append(time.perf_counter() - start)
+    print(statistics.median(samples[1:]) * 1e3, flush=True)
+"""
+
+
+def main() -> None:
+    scipy, native = probe(["scipy", "native"], registry.origins(None), _ONE_THREAD)
+    python = [sys.executable, "-c"]
+    conclude(
+        Target("reported median off a bare loop's", abs(_over_a_bare_loop(scipy) - 1), 0.02),
+        Target("check over SciPy's BFS, kron:20", _check_share("kron:20", scipy, native), 0.1),
+        Target("check over SciPy's BFS, grid:20", _check_share("grid:20", scipy, native), 0.1),
+        Target("a worker's own seconds", _worker_seconds(scipy), 0.3),
+        Target(
+            "--help over importing typer",
+            _side_by_side(
+                lambda: _run([sys.executable, "-m", "graphbench", "--help"]),
+                lambda: _run([*python, "import typer"]),
+                lambda ours, bare: ours / bare,
+            ),
+            3,
+        ),
+    )
+
+
+def _workload(spec: str, algorithm: str) -> Workload:
+    return Workload.of(load_generated(spec), algorithms.named(algorithm), Plan())
+
+
+def _over_a_bare_loop(scipy: Contender) -> float:
+    """Several pairs of live processes take turns, so that luck and drift hit both sides."""
+    workload, ratios = _workload("kron:12", "sssp"), []
+    [source] = workload.sources
+    for _ in range(12):
+        with (
+            Worker(_ONE_THREAD) as worker,
+            subprocess.Popen(
+                [sys.executable, "-c", _BARE_LOOP],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+            ) as bare,
+        ):
+            assert bare.stdout
+            scipy.start(worker, "sssp")
+            worker.prepare(workload.task(scipy), 60)
+            for _ in range(20):
+                print(source, file=bare.stdin, flush=True)
+                bare_ms = float(bare.stdout.readline())
+                ratios.append(median(worker.measure(source, 1, _RUNS, 60).times_ms) / bare_ms)
+    print(f"a call of {bare_ms:.2f} ms is reported as {median(ratios):.4f} times that")
+    return median(ratios)
+
+
+def _check_share(spec: str, scipy: Contender, native: Contender) -> float:
+    """From a driver's answer and a cached reference to a finished record."""
+    workload = _workload(spec, "bfs")
+    [source] = workload.sources
+    references = References(native, lambda _: native, _ONE_THREAD, 600, Observer())
+    [reference] = references.prepare([scipy], [workload]).values()
+    with Worker(_ONE_THREAD) as worker:
+        scipy.start(worker, "bfs")
+        worker.prepare(workload.task(scipy), 600)
+        measurement = worker.measure(source, 1, 5, 600)
+    begun = Provenance(None, None, 1).begin(workload, scipy, source, 1)
+
+    def check() -> None:
+        assert judged(begun, workload, source, measurement, reference).status.ranked
+
+    check_ms, bfs_ms = 1e3 * median(_seconds(check) for _ in range(9)), median(measurement.times_ms)
+    print(f"{spec}: the check takes {check_ms:.1f} ms, and SciPy's BFS {bfs_ms:.1f} ms")
+    return check_ms / bfs_ms
+
+
+def _worker_seconds(scipy: Contender) -> float:
+    """A worker's whole life on a tiny graph, less that of a process that imports the backend."""
+    workload = _workload("kron:4", "bfs")
+
+    def one_round() -> None:
+        with Worker(_ONE_THREAD) as worker:
+            scipy.start(worker, "bfs")
+            worker.prepare(workload.task(scipy), 60)
+            worker.measure(workload.sources[0], 0, 1, 60)
+
+    importing = [sys.executable, "-c", "import os, scipy.sparse.csgraph; os._exit(0)"]
+    return _side_by_side(one_round, lambda: _run(importing), lambda ours, bare: ours - bare)
+
+
+def _side_by_side(
+    ours: Callable[[], None], bare: Callable[[], None], compare: Callable[[float, float], float]
+) -> float:
+    return median(compare(_seconds(ours), _seconds(bare)) for _ in range(11))
+
+
+def _run(command: list[str]) -> None:
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=_ONE_THREAD.environment())
+
+
+def _seconds(action: Callable[[], None]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    main()

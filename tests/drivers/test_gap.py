@@ -1,0 +1,55 @@
+"""The GAP driver against doubles/gap.py, and against the real programs in GRAPHBENCH_TEST_GAP_DIR."""
+
+import os
+import sys
+
+import pytest
+from support import TESTS
+
+RUN = "run --json --driver gap --graph kron:6 --runs 2"
+
+
+@pytest.fixture
+def double(tmp_path, monkeypatch):
+    for name in ("bfs", "sssp", "pr_spmv", "tc"):
+        (tmp_path / name).write_text(
+            f"#!{sys.executable} -S\n{(TESTS / 'doubles/gap.py').read_text()}"
+        )
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("GRAPHBENCH_GAP_DIR", str(tmp_path))
+
+
+@pytest.mark.parametrize("programs", ["double", "real"])
+def test_it_passes_the_conformance_set(cli, double, monkeypatch, programs):
+    if programs == "real":
+        if "GRAPHBENCH_TEST_GAP_DIR" not in os.environ:
+            pytest.skip("needs GAP's programs")
+        monkeypatch.setenv("GRAPHBENCH_GAP_DIR", os.environ["GRAPHBENCH_TEST_GAP_DIR"])
+    outcome = cli("drivers check gap --json")
+    refused = {
+        (r["graph"]["name"], r["algorithm"]) for r in outcome.json if r["status"] == "unsupported"
+    }
+    assert (outcome.code, refused) == (0, {("fractional-weights", "sssp")})
+    assert set(outcome.statuses) == {"verified", "partial", "unsupported"}
+
+
+def test_only_the_triangle_total_is_a_whole_answer(cli, double):
+    outcome = cli(RUN)
+    assert outcome.statuses == ["partial", "partial", "partial", "verified"]
+    assert all((r["warmup_ms"], r["times_ms"]) == ([1.2], [1.21, 1.22]) for r in outcome.json)
+    assert "drops the rank of dangling vertices" in outcome.json[2]["stopping_rule"]
+    assert "delta is" in outcome.json[1]["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("fault", "status"), [("off", "wrong"), ("race", "wrong"), ("mute", "crashed")]
+)
+def test_a_failure_shows_though_the_exit_status_is_0(cli, double, monkeypatch, fault, status):
+    monkeypatch.setenv("GAP_DOUBLE_FAULT", fault)
+    assert cli(f"{RUN} --algo bfs,sssp,pr").statuses == [status] * 3
+
+
+def test_without_the_programs_it_says_how_to_get_them(cli):
+    outcome = cli(f"{RUN} --algo tc")
+    assert (outcome.code, outcome.statuses) == (4, ["unavailable"])
+    assert "GRAPHBENCH_GAP_DIR" in outcome.json[0]["detail"]

@@ -1,0 +1,90 @@
+"""The kernels on graphs large enough to reach their threaded and their pulling paths."""
+
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import graph_of, networkx_of, solve
+
+from graphbench.graph.loading import load_generated
+
+WEIGHTS = {
+    "bytes": lambda chance, count: chance.integers(0, 256, count),
+    "mostly zero": lambda chance, count: chance.integers(0, 5, count) // 4,
+    "fractions": lambda chance, count: chance.random(count),
+    "far apart": lambda chance, count: 10.0 ** chance.integers(-30, 30, count),
+}
+SCALES = st.sampled_from([1e-9, 0.5, 15.0, 1e9])
+
+
+@st.composite
+def graphs(draw):
+    """Hubs, a long path, or both."""
+    chance, vertices = np.random.default_rng(draw(st.integers(0, 99))), draw(st.integers(2, 3000))
+    random_ends = chance.random((draw(st.sampled_from([0, 2, 8])) * vertices, 2))
+    ends = (vertices * random_ends ** draw(st.sampled_from([1, 4]))).astype(int)
+    if not len(ends) or draw(st.booleans()):
+        ends = np.vstack([ends, np.column_stack([np.arange(vertices - 1), np.arange(1, vertices)])])
+    weights = WEIGHTS[draw(st.sampled_from(sorted(WEIGHTS)))](chance, len(ends))
+    return graph_of(vertices, np.column_stack([ends, weights]), directed=draw(st.booleans()))
+
+
+def whole(values, graph):
+    return [values.get(vertex, np.inf) for vertex in range(graph.vertices)]
+
+
+@given(graphs(), SCALES, SCALES)
+def test_bfs_is_networkxs_whatever_its_thresholds(graph, alpha, beta):
+    depths = solve("native", "bfs", replace(graph, weights=None), 0, alpha=alpha, beta=beta)
+    assert depths.numbers.tolist() == whole(nx.shortest_path_length(networkx_of(graph), 0), graph)
+
+
+@given(graphs(), st.one_of(st.none(), SCALES))
+def test_sssp_is_networkxs_to_the_last_bit_whatever_its_delta(graph, delta):
+    known = nx.single_source_dijkstra_path_length(networkx_of(graph), 0)
+    assert solve("native", "sssp", graph, 0, delta=delta).numbers.tolist() == whole(known, graph)
+
+
+@settings(max_examples=20)
+@given(graphs())
+def test_pagerank_and_triangles_are_networkxs(graph):
+    known = networkx_of(graph)
+    ranks = whole(nx.pagerank(known, weight=None, tol=1e-6 / graph.vertices, max_iter=200), graph)
+    assert solve("native", "pr", replace(graph, weights=None)).numbers == pytest.approx(
+        ranks, rel=1e-9
+    )
+    simple = graph_of(
+        graph.vertices, np.column_stack([graph.tails(), graph.targets]), directed=False
+    )
+    assert (
+        solve("native", "tc", simple).triangles
+        == sum(nx.triangles(known.to_undirected()).values()) / 3
+    )
+
+
+@pytest.mark.parametrize("spec", ["kron:14", "grid:17"])
+def test_more_threads_than_cores_agree_with_scipy(cli, spec):
+    outcome = cli(
+        f"run --json --driver native --graph {spec} --threads 5 --reference scipy --runs 1"
+    )
+    assert outcome.statuses == ["verified"] * 4
+
+
+def test_nothing_is_left_to_compile_once_a_kernel_is_imported():
+    from graphbench_drivers.native import bfs, pagerank, sssp, triangles
+
+    kernels = [bfs.search, sssp.search, pagerank.iterate, triangles.count]
+    before = [list(kernel.signatures) for kernel in kernels]
+    stored = load_generated("kron:6").stored
+    for algorithm, source in (("bfs", 0), ("pr", None), ("tc", None)):
+        solve("native", algorithm, stored.open(), source)
+    solve("native", "sssp", stored.reweighted("random", 1).open(), 0)
+    solve("native", "sssp", graph_of(2, [(0, 1, 0.5)], directed=True), 0)
+    assert [kernel.signatures for kernel in kernels] == before
+
+
+def test_delta_must_be_positive(cli):
+    assert "delta must be more than 0" in cli("run --driver native:delta=0").err
