@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
@@ -71,8 +72,7 @@ class CuGraph(LibraryDriver):
 
         self._cudf, self._cugraph, self._statistics = cudf, cugraph, rmm.statistics
         self._runtime = cupy.cuda.runtime
-        rmm.reinitialize(pool_allocator=self.params["pool"])
-        rmm.statistics.enable_statistics()
+        _set_up_memory(rmm, self.params["pool"])
 
     def prepare(self, problem: Problem) -> float:
         _require_supported(problem, str(self.params["precision"]))
@@ -156,6 +156,12 @@ class CuGraph(LibraryDriver):
         if self.problem.algorithm == "sssp":
             notes.append("each call also sorts all vertex ids, inside the clock")
         return tuple(notes)
+
+
+@cache  # doing it again would pull the memory from under whatever is still on the device
+def _set_up_memory(rmm: Any, pool: bool) -> None:
+    rmm.reinitialize(pool_allocator=pool)
+    rmm.statistics.enable_statistics()
 
 
 def _require_supported(problem: Problem, precision: str) -> None:

@@ -48,6 +48,7 @@ def plan(driver: str, *, device: int | None, timeout: float, config: Path | None
         device=device,
         timeout=timeout,
         config=config,
+        reuses_workers=True,
     )
 
 

@@ -40,6 +40,7 @@ class Plan:
     label: str | None = None
     answers: Path | None = None
     config: Path | None = None
+    reuses_workers: bool = False  # far quicker, where only the verdicts matter
 
     def __post_init__(self) -> None:
         least = {"sources": 1, "warmup": 0, "runs": 1, "rounds": 1, "threads": 1, "device": 0}

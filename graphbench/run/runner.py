@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections import deque
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 from graphbench import algorithms
@@ -22,7 +23,7 @@ from graphbench.run.observer import Observer
 from graphbench.run.plan import DEFAULT_GRAPH, Plan
 from graphbench.run.recording import Provenance, judged
 from graphbench.run.references import Reference, References
-from graphbench.run.supervisor import Resources, Worker
+from graphbench.run.supervisor import Resources, Workers
 from graphbench.run.workload import Workload
 from graphbench.text import counted, split_commas
 
@@ -33,8 +34,9 @@ def execute(plan: Plan, store: Store | None, observer: Observer) -> list[Record]
     chosen = list(dict.fromkeys(map(algorithms.named, names)))
     resources = Resources(int(plan.threads or usable_cores()), plan.device)
     origins = registry.origins(plan.config)
+    workers = Workers(resources, reuse=plan.reuses_workers)
 
-    with machine_to_ourselves(observer):
+    with machine_to_ourselves(observer), closing(workers):
         observer.starting("looking for drivers")
         contenders, reference = _contenders(plan, origins, resources, observer)
         loaded = graphs.load_all(plan.graphs or [DEFAULT_GRAPH], plan.undirected, observer)
@@ -53,7 +55,7 @@ def execute(plan: Plan, store: Store | None, observer: Observer) -> list[Record]
         known = {each.name: each for each in contenders}
         find = functools.cache(lambda name: known.get(name) or probe([name], origins, resources)[0])
         references = References(reference, find, resources, plan.timeout, observer)
-        run = _Run(plan, resources, provenance, store, observer, [])
+        run = _Run(plan, workers, provenance, store, observer, [])
         while workloads:  # a graph at a time, letting go of its memory maps afterwards
             of_graph = [workloads.popleft() for _ in chosen]
             expected = references.prepare(contenders, of_graph)
@@ -65,7 +67,7 @@ def execute(plan: Plan, store: Store | None, observer: Observer) -> list[Record]
 @dataclass(frozen=True)
 class _Run:
     plan: Plan
-    resources: Resources
+    workers: Workers
     provenance: Provenance
     store: Store | None
     observer: Observer
@@ -106,7 +108,7 @@ class _Run:
         plan, task = self.plan, workload.task(contender)
         of_rounds = f", round {round_number} of {plan.rounds}" if plan.rounds > 1 else ""
         self.observer.starting(f"{workload}: {contender.name}{of_rounds}")
-        with Worker(self.resources) as worker:
+        with self.workers.one() as worker:
             try:
                 contender.start(worker, task.algorithm)
                 build_ms = worker.prepare(task, plan.timeout)

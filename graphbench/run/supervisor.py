@@ -8,8 +8,8 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -19,7 +19,7 @@ from typing import Any, Self
 import psutil
 
 from graphbench.driver import Backend, Measurement, failures
-from graphbench.driver.interface import Failure, TimedOut
+from graphbench.driver.interface import Failure, TimedOut, Unsupported
 from graphbench.driver.parameters import Value
 from graphbench.driver.registry import Origin, Traits
 from graphbench.run.worker import Task
@@ -67,9 +67,10 @@ class Resources:
 
 
 class Worker:
-    """A worker process. Any request may raise a Failure, after which the worker is of no use."""
+    """A worker process. Any request may raise a Failure; `is_sound` says if it can take more."""
 
     def __init__(self, resources: Resources) -> None:
+        self.is_sound = True
         with ExitStack() as cleanup:
             scratch = cleanup.enter_context(
                 TemporaryDirectory(prefix="graphbench-", ignore_cleanup_errors=True)
@@ -126,7 +127,7 @@ class Worker:
         return measurement
 
     def _ask(self, timeout: float, request: str, *arguments: object) -> Any:
-        deadline = time.monotonic() + timeout
+        deadline, self.is_sound = time.monotonic() + timeout, False
         try:
             self._connection.send((request, arguments))
             while not self._connection.poll(min(1, max(0, deadline - time.monotonic()))):
@@ -137,6 +138,7 @@ class Worker:
             reply = self._connection.recv()
         except (EOFError, OSError):
             raise self._death() from None
+        self.is_sound = isinstance(reply, Unsupported) or not isinstance(reply, Failure)
         if isinstance(reply, Failure):
             raise reply
         return reply
@@ -167,6 +169,27 @@ class Worker:
         deadline = time.monotonic() + 30
         while any(map(_is_alive, descendants)) and time.monotonic() < deadline:
             time.sleep(0.005)
+
+
+class Workers:
+    """Hands out a fresh worker each time or, if told to reuse them, the last one that is sound."""
+
+    def __init__(self, resources: Resources, *, reuse: bool) -> None:
+        self._resources, self._reuse = resources, reuse
+        self._idle: Worker | None = None
+
+    @contextmanager
+    def one(self) -> Iterator[Worker]:
+        worker, self._idle = self._idle or Worker(self._resources), None
+        with ExitStack() as ending:
+            yield ending.enter_context(worker)
+            if self._reuse and worker.is_sound:
+                self._idle = worker
+                ending.pop_all()
+
+    def close(self) -> None:
+        if self._idle:
+            self._idle.__exit__()
 
 
 _LATE = {

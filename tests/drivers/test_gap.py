@@ -1,4 +1,4 @@
-"""The GAP driver against doubles/gap.py, and against the real programs in GRAPHBENCH_TEST_GAP_DIR."""
+"""The GAP driver against doubles/gap.py, and the real programs in GRAPHBENCH_TEST_GAP_DIR."""
 
 import os
 import sys
