@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from graphbench.driver import Unavailable
 from graphbench.errors import InputError
+from graphbench.memory import parse_size
 from graphbench.report import summary
 from graphbench.report.formats.json import cell_fields
 from graphbench.results.record import Record
@@ -39,6 +40,7 @@ def benchmark(
     runs: int = Plan.runs,
     rounds: int = Plan.rounds,
     timeout: float = Plan.timeout,
+    memory_limit: int | str | None = None,
     threads: int | None = None,
     device: int | None = None,
     weights: str = Plan.weights,
@@ -70,6 +72,7 @@ def benchmark(
         runs=runs,
         rounds=rounds,
         timeout=timeout,
+        memory_limit=parse_size(memory_limit) if isinstance(memory_limit, str) else memory_limit,
         threads=threads,
         device=device,
         weights=weights,
@@ -81,7 +84,7 @@ def benchmark(
         config=None if config is None else Path(config),
     )
     try:
-        return execute(plan, None if store is None else Store(Path(store)), _Logger())
+        return execute([plan], None if store is None else Store(Path(store)), _Logger())
     except Unavailable as error:
         raise InputError(str(error)) from error
 

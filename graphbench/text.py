@@ -1,6 +1,7 @@
 """Numbers and foreign text, written for people."""
 
 import math
+import re
 from collections.abc import Iterable
 
 
@@ -14,6 +15,16 @@ def printable(text: str) -> str:
 def excerpt(text: str, limit: int = 40) -> str:
     """Quote `text`, cut short if it is long."""
     return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", url)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:

@@ -10,12 +10,11 @@ from collections.abc import Callable
 from statistics import median
 
 from graphbench import algorithms
-from graphbench.driver import registry
 from graphbench.graph.loading import load_generated
-from graphbench.run.contenders import Contender, probe
+from graphbench.run.contenders import Contender, Roster
 from graphbench.run.observer import Observer
 from graphbench.run.plan import Plan
-from graphbench.run.recording import Provenance, judged
+from graphbench.run.recording import Provenance, Session, judged
 from graphbench.run.references import References
 from graphbench.run.supervisor import Resources, Worker
 from graphbench.run.workload import Workload
@@ -41,7 +40,7 @@ for line in sys.stdin:
 
 
 def main() -> None:
-    scipy, native = probe(["scipy", "native"], registry.origins(None), _ONE_THREAD)
+    scipy, native = Roster(None, None).named(["scipy", "native"])
     python = [sys.executable, "-c"]
     conclude(
         Target("reported median off a bare loop's", abs(_over_a_bare_loop(scipy) - 1), 0.02),
@@ -94,12 +93,12 @@ def _check_share(spec: str, scipy: Contender, native: Contender) -> float:
     workload = _workload(spec, "bfs")
     [source] = workload.sources
     references = References(native, lambda _: native, _ONE_THREAD, 600, Observer())
-    [reference] = references.prepare([scipy], [workload]).values()
+    [reference] = references.prepare([(workload, scipy)]).values()
     with Worker(_ONE_THREAD) as worker:
         scipy.start(worker, "bfs")
         worker.prepare(workload.task(scipy), 600)
         measurement = worker.measure(source, 1, 5, 600)
-    begun = Provenance(None, None, 1).begin(workload, scipy, source, 1)
+    begun = Provenance.of(Plan(), None, Session()).begin(workload, scipy, source, 1)
 
     def check() -> None:
         assert judged(begun, workload, source, measurement, reference).status.ranked

@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +46,27 @@ def fakes(monkeypatch):
     """Installs the drivers of doubles/plugins, as a third party's package would."""
     monkeypatch.syspath_prepend(TESTS / "doubles" / "plugins")
     monkeypatch.setenv("PYTHONPATH", str(TESTS / "doubles" / "plugins"))
+
+
+@pytest.fixture
+def scripted():
+    """Declares a program for karate's triangles, which reports whatever time its script sets."""
+
+    def declare(name, script, params="{}"):
+        names = list(tomllib.loads(f"params = {params}")["params"])
+        taking = "".join(f"{each}=${place}; " for place, each in enumerate(names, 3))
+        Path(f"{name}.sh").write_text(
+            f"{taking}total=45; {script}\necho $total > $2\n"
+            'for _ in $(seq $1); do echo "took $ms ms"; done\n'
+        )
+        words = ["sh", f"{name}.sh", *(f"{{{w}}}" for w in ["runs", "answer", *names, "graph"])]
+        with Path("graphbench.toml").open("a") as file:
+            file.write(
+                f'[drivers.{name}]\nalgorithms = ["tc"]\ncommand = {json.dumps(words)}\n'
+                f"time = 'took (?P<ms>[0-9.]+) ms'\nparams = {params}\n"
+            )
+
+    return declare
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ from graphbench import Record, Status
 from graphbench.driver import Clock, Problem, registry
 from graphbench.graph.cleaning import RawGraph, clean
 from graphbench.graph.ids import VertexIds
-from graphbench.results.record import GraphFacts, Machine
+from graphbench.results.record import GraphFacts, Machine, Protocol
 from graphbench.results.store import Store
 
 TESTS = Path(__file__).parent
@@ -105,6 +105,7 @@ def record(driver="a", times=(1.0,), *, graph="g", arcs=2000, **changes):
         version="1.0",
         versions={"graphbench": "0.1.0"},
         machine=HERE,
+        protocol=Protocol(1, len(times) or 1, 600.0),
     )
     return replace(made, **changes)
 

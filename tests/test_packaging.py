@@ -31,7 +31,19 @@ def test_help_loads_nothing_heavy():
 
 
 @pytest.mark.parametrize(
-    "command", ["", "run", "report", "results merge", "datasets import", "drivers check"]
+    "command",
+    [
+        "",
+        "run",
+        "report",
+        "compare",
+        "tune",
+        "results suite",
+        "results collect",
+        "results merge",
+        "datasets import",
+        "drivers check",
+    ],
 )
 def test_help_has_an_example(cli, command):
     assert f"Example: graphbench {command}" in cli(f"{command} --help").words

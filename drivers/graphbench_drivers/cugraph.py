@@ -35,6 +35,7 @@ class CuGraph(LibraryDriver):
             "arithmetic of sssp and pr; float64 makes pr read a column of weights",
             default="float32",
             choices=("float32", "float64"),
+            tunable=False,
         ),
         Parameter("pool", bool, "allocate from an RMM pool", default=True),
     )

@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from graphbench.driver import Graph
+from graphbench.driver import Graph, Parameter
+
+
+def delta_parameter(kind: type[int | float]) -> Parameter:
+    return Parameter(
+        "delta",
+        kind,
+        "sssp's bucket width; by default, from the weights and degrees",
+        suggestions=tuple(2.0**power for power in range(-8, 8)),
+        per_weight=True,
+        algorithms=("sssp",),
+        positive=True,
+    )
 
 
 def automatic_delta(graph: Graph) -> float:

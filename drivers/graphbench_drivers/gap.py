@@ -25,7 +25,7 @@ from graphbench.driver import (
     Unavailable,
     Unsupported,
 )
-from graphbench_drivers.delta import automatic_delta
+from graphbench_drivers.delta import automatic_delta, delta_parameter
 
 _VARIABLE = "GRAPHBENCH_GAP_DIR"
 # pr_spmv is the iteration that every other driver runs; GAP's pr updates in place.
@@ -38,13 +38,10 @@ class Gap(ProcessDriver):
     file_format = "gap"
     parameters = (
         Parameter("dir", str, f"the folder of the programs, in place of {_VARIABLE}"),
+        delta_parameter(int),
         Parameter(
-            "delta",
-            int,
-            "sssp's bucket width; by default, from the weights and degrees",
-            positive=True,
+            "verify", bool, "have GAP check each trial against its serial code", True, tunable=False
         ),
-        Parameter("verify", bool, "have GAP check each trial against its serial code", True),
     )
 
     def probe(self) -> Backend:

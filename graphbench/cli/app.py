@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from graphbench.cli import datasets, drivers, report, results, run
+from graphbench.cli import compare, datasets, drivers, report, results, run, tune
 from graphbench.errors import InputError
 from graphbench.version import VERSION
 
@@ -19,6 +19,8 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(report.report)
+app.command()(compare.compare)
+app.command()(tune.tune)
 app.add_typer(results.app, name="results")
 app.add_typer(datasets.app, name="datasets")
 app.add_typer(drivers.app, name="drivers")

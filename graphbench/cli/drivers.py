@@ -33,13 +33,10 @@ def drivers(
     from rich.text import Text
 
     from graphbench.cli import output
-    from graphbench.driver import registry
-    from graphbench.results.machine import usable_cores
-    from graphbench.run.contenders import probe
-    from graphbench.run.supervisor import Resources
+    from graphbench.run.contenders import Roster
 
-    origins = registry.origins(config)
-    found = probe(origins, origins, Resources(usable_cores(), device))
+    roster = Roster(config, device)
+    found = roster.named(roster.origins)
     if as_json:
         output.show_json([_facts(contender) for contender in found])
         return
@@ -90,7 +87,7 @@ def check(
     from graphbench.run import conformance
 
     plan = conformance.plan(driver, device=device, timeout=timeout, config=config)
-    records, exit_code = measuring.measure(plan, store=None)
+    records, exit_code = measuring.measure([plan], store=None)
     summary = summarize(records)
     if as_json:
         output.emit(export.as_json(records))

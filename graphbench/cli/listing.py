@@ -10,7 +10,7 @@ from graphbench.report.formats.table import STYLES
 from graphbench.report.tables import tone_of
 from graphbench.results.record import Record
 from graphbench.status import Status
-from graphbench.text import printable
+from graphbench.text import listed, printable
 
 
 def runs(records: list[Record]) -> Group:
@@ -21,7 +21,9 @@ def runs(records: list[Record]) -> Group:
     for of_run in by_run.values():
         first = of_run[0]
         label = "" if first.label is None else f", label {first.label}"
-        heading = f"{first.started_at[:19].replace('T', ' ')} UTC on {first.machine.host}{label}"
+        hosts = listed(dict.fromkeys(record.machine.host for record in of_run))
+        command = "" if first.made_by == "run" else f", by {first.made_by}"
+        heading = f"{first.started_at[:19].replace('T', ' ')} UTC on {hosts}{command}{label}"
         verdicts: dict[tuple[str, str, str], Counter[Status]] = defaultdict(Counter)
         for record in of_run:
             verdicts[record.graph.name, record.algorithm, record.setting][record.status] += 1

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
 import typer
 
 from graphbench.cli import output
@@ -12,26 +17,46 @@ from graphbench.results.store import Store
 from graphbench.run.plan import Plan
 from graphbench.run.runner import execute
 from graphbench.status import Status
+from graphbench.text import without_password
 
 WRONG, FAILED, INTERRUPTED = 3, 4, 130
 
 
-def measure(plan: Plan, store: Store | None) -> tuple[list[Record], int]:
-    """The records, all of them or those finished before Ctrl-C, and the exit code."""
-    display = Display()
+def typed_command(without: Sequence[str] = ()) -> str:
+    words = [without_password(word) for word in sys.argv[1:] if word not in without]
+    return shlex.join(["graphbench", *words])
+
+
+@contextmanager
+def watched() -> Iterator[Display]:
+    """Show progress, and exit if a driver is missing or the user interrupts."""
     try:
-        with display:
-            execute(plan, store, display)
+        with Display() as display:
+            yield display
     except Unavailable as error:
         output.error(str(error))
         raise typer.Exit(FAILED) from error
     except KeyboardInterrupt:
         output.note("Interrupted. The cases that had finished are kept.")
-        return display.records, INTERRUPTED
-    return display.records, _exit_code(display.records, are_named=bool(plan.drivers))
+        raise typer.Exit(INTERRUPTED) from None
 
 
-def _exit_code(records: list[Record], *, are_named: bool) -> int:
+def measure(
+    plans: Sequence[Plan], store: Store | None, *, resume: bool = False
+) -> tuple[list[Record], int]:
+    """The plans' records, all of them or those finished before Ctrl-C, and the exit code."""
+    with watched() as display:
+        try:
+            execute(plans, store, display, resume=resume)
+        except KeyboardInterrupt:
+            advice = " The cases that had finished are kept, and --resume goes on." * bool(store)
+            display.note(f"Interrupted.{advice}")
+            return [*display.earlier, *display.records], INTERRUPTED
+    records = [*display.earlier, *display.records]
+    return records, exit_code(records, are_named=any(plan.drivers for plan in plans))
+
+
+def exit_code(records: Sequence[Record], *, are_named: bool) -> int:
     statuses = {record.status for record in records}
     failures = {Status.TIMEOUT, Status.CRASHED, Status.OUT_OF_MEMORY}
     if are_named:

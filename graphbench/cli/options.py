@@ -12,6 +12,29 @@ def option(name: str, metavar: str, help_text: str, **settings: Any) -> Any:
     return typer.Option(name, metavar=metavar, help=help_text, **settings)
 
 
+def short_format(name: str | None, destination: Path | None, as_json: bool) -> str:
+    """The format for the outcome of `compare` or `tune`."""
+    from graphbench.errors import unknown
+    from graphbench.report import formats
+
+    known = ("table", "markdown", "json")
+    if name is None or name in known:
+        name = formats.choose(name, destination, as_json=as_json)
+    if name not in known:
+        raise unknown("format", name, known)
+    return name
+
+
+def _size(text: str) -> int:
+    from graphbench.errors import InputError
+    from graphbench.memory import parse_size
+
+    try:
+        return parse_size(text)
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from error
+
+
 Many = list[str] | None
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
@@ -27,10 +50,45 @@ Baseline = Annotated[
     str | None, option("--baseline", "D", "What speed-ups are over.  [default: networkx, if run]")
 ]
 
+Algorithms = Annotated[Many, option("--algo", "A", "bfs, sssp, pr or tc.  [default: all]")]
+Graphs = Annotated[
+    Many, option("--graph", "G", "A file, dataset, URL or generator.  [default: kron:10]")
+]
+Source = Annotated[Many, option("--source", "ID", "Start bfs and sssp at this vertex.")]
+SeveralSources = Annotated[
+    int | None, option("--sources", "N", "Or draw this many sources.  [default: 3]")
+]
+Warmup = Annotated[int, option("--warmup", "N", "Runs of a case before the timed ones.")]
+Runs = Annotated[int, option("--runs", "N", "Timed runs of a case.")]
+MemoryLimit = Annotated[
+    int | None, option("--memory-limit", "SIZE", "The limit for one case, as in 8GB.", parser=_size)
+]
+Threads = Annotated[
+    int | None, option("--threads", "N", "Limit every backend.  [default: all cores]")
+]
+Weights = Annotated[str, option("--weights", "W", "For sssp: file, abs, unit or random.")]
+Seed = Annotated[int, option("--seed", "N", "For drawn sources and random weights.")]
+Reference = Annotated[
+    str | None, option("--reference", "D", "The driver to check answers against.")
+]
+Label = Annotated[str | None, option("--label", "TEXT", "Stored with each record.")]
+
+Budget = Annotated[float, option("--budget", "SECONDS", "How long to go on measuring.")]
+Cutoff = Annotated[
+    float, option("--cutoff", "FACTOR", "Stop what takes this many times as long; 0 never does.")
+]
+ShortFormat = Annotated[
+    str | None,
+    option("--format", "F", "table, markdown or json.  [default: by --output's ending, or table]"),
+]
+
 OnlyDrivers = Annotated[Many, option("--driver", "D", "Only these drivers or settings.")]
 OnlyAlgorithms = Annotated[Many, option("--algo", "A", "Only these algorithms.")]
 OnlyGraphs = Annotated[Many, option("--graph", "G", "Only these graphs.")]
 OnlyLabels = Annotated[Many, option("--label", "TEXT", "Only these labels.")]
 OnlyMachines = Annotated[Many, option("--machine", "HOST", "Only these machines, by host or id.")]
+OnlyMadeBy = Annotated[
+    Many, option("--made-by", "COMMAND", "Only what run, compare or tune measured.")
+]
 Since = Annotated[str | None, option("--since", "DATE", "Only from this date or time on (UTC).")]
 Until = Annotated[str | None, option("--until", "DATE", "Only up to this date or time (UTC).")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from typing import Self
 
 from rich.progress import BarColumn, Progress, TextColumn
@@ -11,9 +12,11 @@ from rich.table import Column
 from graphbench.cli import output
 from graphbench.results.record import Record
 from graphbench.run.observer import Observer
-from graphbench.text import byte_size, printable
+from graphbench.text import byte_size, duration, printable
 
 _REDRAW_SECONDS = 0.1
+_SECONDS_BEFORE_A_GUESS = 2
+_ARCS_A_WORKER = 1_000_000  # for the time left: starting one takes about as long as these
 
 
 class Display(Observer):
@@ -21,7 +24,9 @@ class Display(Observer):
 
     def __init__(self) -> None:
         self.records: list[Record] = []
+        self.earlier: Sequence[Record] = ()
         self._cases: int | None = None
+        self._work, self._work_done, self._planned_at = 0, 0, 0.0
         self._download: str | None = None
         self._step, self._drawn_at = "", 0.0
         step = Column(no_wrap=True, overflow="ellipsis", ratio=1)
@@ -58,24 +63,43 @@ class Display(Observer):
         if time.monotonic() - self._drawn_at > _REDRAW_SECONDS:
             self._draw(name, done_bytes, total_bytes, f"{byte_size(done_bytes)} / {size}")
 
-    def planned(self, cases: int) -> None:
-        self._cases = cases
+    def resumed(self, records: Sequence[Record]) -> None:
+        self.earlier = records
+
+    def planned(self, cases: int, arcs: int) -> None:
+        self._cases, self._planned_at = cases, time.monotonic()
+        self._work = cases * _ARCS_A_WORKER + arcs
+
+    def spending(self, step: str, spent_s: float, budget_s: float) -> None:
+        self._show(step, spent_s, budget_s, f"{spent_s:.0f}/{budget_s:g} s")
+
+    def waiting(self, step: str, done: int, cases: int) -> None:
+        if step != self._step or not self._bar.disable:
+            self._show(step, done, cases, f"{done}/{cases}")
 
     def starting(self, step: str) -> None:
-        self._step = step
-        if self._bar.disable:
-            self.note(f"[{self._count}] {step}" if self._cases else step)
-        self._draw(step, len(self.records), self._cases or 1, self._count)
+        self._show(step, len(self.records), self._cases or 1, self._count)
 
     def finished(self, record: Record) -> None:
         self.records.append(record)
+        self._work_done += _ARCS_A_WORKER + record.graph.arcs
         self._draw(self._step, len(self.records), self._cases, self._count)
 
     @property
     def _count(self) -> str:
-        return f"{len(self.records)}/{self._cases}" if self._cases else ""
+        count = f"{len(self.records)}/{self._cases}" if self._cases else ""
+        elapsed = time.monotonic() - self._planned_at
+        if not self._work_done or elapsed < _SECONDS_BEFORE_A_GUESS:
+            return count
+        return f"{count}, about {duration(elapsed * (self._work / self._work_done - 1))} left"
 
-    def _draw(self, step: str, done: int, total: int | None, count: str) -> None:
+    def _show(self, step: str, done: float, total: float, count: str) -> None:
+        self._step = step
+        if self._bar.disable:
+            self.note(f"[{count}] {step}" if count else step)
+        self._draw(step, done, total, count)
+
+    def _draw(self, step: str, done: float, total: float | None, count: str) -> None:
         self._drawn_at = time.monotonic()
         self._bar.update(
             self._task, description=printable(step), completed=done, total=total, count=count

@@ -36,6 +36,7 @@ def report(
     graph: options.OnlyGraphs = None,
     label: options.OnlyLabels = None,
     machine: options.OnlyMachines = None,
+    made_by: options.OnlyMadeBy = None,
     since: options.Since = None,
     until: options.Until = None,
     store: options.StorePath = options.DEFAULT_STORE,
@@ -52,23 +53,36 @@ def report(
     from graphbench.errors import InputError
     from graphbench.report import formats
     from graphbench.report.summary import summarize
-    from graphbench.results.selection import Selection
+    from graphbench.results.selection import Selection, plainest
     from graphbench.results.store import Store
-    from graphbench.text import split_commas
+    from graphbench.text import counted, split_commas
 
-    if as_json and format_name not in (None, "json"):
-        raise InputError(f"--json and --format {format_name} contradict each other. Use one.")
     if plot_format and not plots:
         raise InputError("--plot-format needs a folder for the plots. Add --plots DIR.")
-    chosen = formats.choose("json" if as_json else format_name, destination)
+    chosen = formats.choose(format_name, destination, as_json=as_json)
     selection = Selection(
-        driver or (), algo or (), graph or (), label or (), machine or (), since, until
+        driver or (),
+        algo or (),
+        graph or (),
+        label or (),
+        machine or (),
+        since,
+        until,
+        made_by or (),
     )
     stored = Store(store).records()
     if not (records := selection.apply(stored)):
         raise InputError(selection.why_empty(stored))
+    if not made_by and len(chosen_records := plainest(records)) < len(records):
+        left_out = counted(len(records) - len(chosen_records), "record")
+        output.note(f"Leaving out {left_out} of compare and tune; --made-by shows them.")
+        records = chosen_records
     summary = summarize(
-        records, baseline=baseline, statistic=statistic, group_by=split_commas(group_by or ())
+        records,
+        baseline=baseline,
+        statistic=statistic,
+        group_by=split_commas(group_by or ()),
+        tunings=[record for record in stored if record.tuning],
     )
 
     if plots:

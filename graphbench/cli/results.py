@@ -13,7 +13,7 @@ app = typer.Typer(no_args_is_help=True)
 
 @app.callback()
 def _results() -> None:
-    """List, export and merge stored results.
+    """List, export, merge, collect and repeat stored results.
 
     \b
     Example:
@@ -28,6 +28,7 @@ def list_results(
     graph: options.OnlyGraphs = None,
     label: options.OnlyLabels = None,
     machine: options.OnlyMachines = None,
+    made_by: options.OnlyMadeBy = None,
     since: options.Since = None,
     until: options.Until = None,
     store: options.StorePath = options.DEFAULT_STORE,
@@ -45,7 +46,14 @@ def list_results(
     from graphbench.results.store import Store
 
     selection = Selection(
-        driver or (), algo or (), graph or (), label or (), machine or (), since, until
+        driver or (),
+        algo or (),
+        graph or (),
+        label or (),
+        machine or (),
+        since,
+        until,
+        made_by or (),
     )
     stored = Store(store).records()
     records = selection.apply(stored)
@@ -69,6 +77,7 @@ def export_results(
     graph: options.OnlyGraphs = None,
     label: options.OnlyLabels = None,
     machine: options.OnlyMachines = None,
+    made_by: options.OnlyMadeBy = None,
     since: options.Since = None,
     until: options.Until = None,
     store: options.StorePath = options.DEFAULT_STORE,
@@ -94,7 +103,14 @@ def export_results(
     if chosen not in writers:
         raise unknown("format", chosen, writers)
     selection = Selection(
-        driver or (), algo or (), graph or (), label or (), machine or (), since, until
+        driver or (),
+        algo or (),
+        graph or (),
+        label or (),
+        machine or (),
+        since,
+        until,
+        made_by or (),
     )
     output.deliver(writers[chosen](selection.apply(Store(store).records())), destination)
 
@@ -124,3 +140,56 @@ def merge(
     output.note(
         f"Added {counted(added, 'record')} to {store}; {len(records) - added:,} it had already."
     )
+
+
+@app.command()
+def suite(
+    destination: options.Output = None,
+    driver: options.OnlyDrivers = None,
+    algo: options.OnlyAlgorithms = None,
+    graph: options.OnlyGraphs = None,
+    label: options.OnlyLabels = None,
+    machine: options.OnlyMachines = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    store: options.StorePath = options.DEFAULT_STORE,
+) -> None:
+    """Write a suite that repeats the stored runs, pinning graphs, sources, seeds and parameters.
+
+    \b
+    Example:
+      graphbench results suite --label paper --output paper.toml
+    """
+    from graphbench.cli import output
+    from graphbench.errors import InputError
+    from graphbench.results.selection import Selection
+    from graphbench.results.store import Store
+    from graphbench.study.repeat import suite_text
+
+    selection = Selection(
+        driver or (), algo or (), graph or (), label or (), machine or (), since, until, ["run"]
+    )
+    stored = Store(store).records()
+    if not (records := selection.apply(stored)):
+        raise InputError(selection.why_empty(stored))
+    output.deliver(suite_text(records, destination.parent if destination else Path()), destination)
+
+
+@app.command()
+def collect(
+    waits: Annotated[bool, typer.Option("--wait", help="First wait for the jobs to end.")] = False,
+    store: options.StorePath = options.DEFAULT_STORE,
+    as_json: options.Json = False,
+) -> None:
+    """Merge what the jobs of `run --slurm` have written, and show what became of each.
+
+    The exit code is 3 for a wrong answer, and 4 if a case failed or a job ended unfinished.
+
+    \b
+    Example:
+      graphbench results collect --wait
+    """
+    from graphbench.cli import cluster
+    from graphbench.results.store import Store
+
+    raise typer.Exit(cluster.collect_and_show(Store(store), waits=waits, as_json=as_json))

@@ -1,49 +1,67 @@
 """`graphbench run`."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from graphbench.cli import options
 from graphbench.cli.options import Many, option
 
+if TYPE_CHECKING:
+    from graphbench.results.record import Record
+
+_FIELDS = {"driver": "drivers", "algo": "algorithms", "graph": "graphs", "source": "source_ids"}
+_NOT_OF_THE_MEASUREMENT = ("--resume", "--slurm", "--detach", "--json")
+
 
 def run(
+    context: typer.Context,
+    suite_name: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[SUITE]", help="A TOML file, or quick, gap or gpu. Options override it."
+        ),
+    ] = None,
     driver: Annotated[
         Many, option("--driver", "D", "NAME or NAME:key=value.  [default: all that can run]")
     ] = None,
-    algo: Annotated[Many, option("--algo", "A", "bfs, sssp, pr or tc.  [default: all]")] = None,
-    graph: Annotated[
-        Many, option("--graph", "G", "A file, dataset, URL or generator.  [default: kron:10]")
-    ] = None,
-    source: Annotated[Many, option("--source", "ID", "Start bfs and sssp at this vertex.")] = None,
+    algo: options.Algorithms = None,
+    graph: options.Graphs = None,
+    source: options.Source = None,
     sources: Annotated[
         int | None, option("--sources", "N", "Or draw this many sources.  [default: 1]")
     ] = None,
-    warmup: Annotated[int, option("--warmup", "N", "Runs of a case before the timed ones.")] = 1,
-    runs: Annotated[int, option("--runs", "N", "Timed runs of a case.")] = 5,
+    warmup: options.Warmup = 1,
+    runs: options.Runs = 5,
     rounds: Annotated[
         int, option("--rounds", "N", "Repeats in fresh processes; intervals need 3.")
     ] = 1,
     timeout: options.Timeout = 600,
-    threads: Annotated[
-        int | None, option("--threads", "N", "Limit every backend.  [default: all cores]")
-    ] = None,
+    memory_limit: options.MemoryLimit = None,
+    threads: options.Threads = None,
     device: options.Device = None,
-    weights: Annotated[
-        str, option("--weights", "W", "For sssp: file, abs, unit or random.")
-    ] = "file",
+    weights: options.Weights = "file",
     undirected: options.Undirected = False,
-    seed: Annotated[int, option("--seed", "N", "For drawn sources and random weights.")] = 1,
-    reference: Annotated[
-        str | None, option("--reference", "D", "The driver to check answers against.")
-    ] = None,
+    seed: options.Seed = 1,
+    reference: options.Reference = None,
     baseline: options.Baseline = None,
-    label: Annotated[str | None, option("--label", "TEXT", "Stored with each record.")] = None,
+    label: options.Label = None,
     answers: Annotated[
         Path | None, option("--answers", "DIR", "Write whole answers here, as `id value` lines.")
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only list the cases and the downloads.")
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Run only what the store lacks.")
+    ] = False,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Run as a Slurm job array.")] = False,
+    detach: Annotated[
+        bool, typer.Option("--detach", help="With --slurm, do not wait for the jobs.")
+    ] = False,
     config: options.Config = None,
     store: options.StorePath = options.DEFAULT_STORE,
     as_json: options.Json = False,
@@ -56,36 +74,49 @@ def run(
     \b
     Example:
       graphbench run --driver networkx,scipy --algo bfs --graph kron:14 --rounds 3
+      graphbench run study.toml --slurm --resume
     """
-    from graphbench.cli import measuring, output
+    given = {
+        _FIELDS.get(name, name): value
+        for name, value in locals().items()
+        if (origin := context.get_parameter_source(name)) and origin.name != "DEFAULT"
+    }
+
+    from graphbench.cli import cluster, measuring
+    from graphbench.cli import dry_run as preview
+    from graphbench.errors import InputError
+    from graphbench.results.store import Store
+    from graphbench.run.plan import Plan
+    from graphbench.study import suite
+
+    if detach and not slurm:
+        raise InputError("--detach leaves Slurm jobs running. Add --slurm.")
+    fields = {name: value for name, value in given.items() if name in Plan.__dataclass_fields__}
+    study, results = suite.Suite([Plan(**fields)]), Store(store)
+    if suite_name is not None:
+        command = measuring.typed_command(without=_NOT_OF_THE_MEASUREMENT)
+        study = suite.read(suite.locate(suite_name), fields, command)
+
+    if dry_run:
+        stored = cluster.with_uncollected(results) if resume else []
+        preview.show(study.plans, stored, is_here=not slurm, as_json=as_json)
+        return
+    if slurm:
+        records, exit_code = cluster.send(study, results, resume=resume, waits=not detach)
+    else:
+        if resume:
+            cluster.collect_before_resuming_here(results)
+        records, exit_code = measuring.measure(study.plans, results, resume=resume)
+    _show(records, study.plans[0].baseline, store, as_json)
+    raise typer.Exit(exit_code)
+
+
+def _show(records: list[Record], baseline: str | None, store: Path, as_json: bool) -> None:
+    from graphbench.cli import output
     from graphbench.report.formats import table
     from graphbench.report.summary import summarize
     from graphbench.results import export
-    from graphbench.results.store import Store
-    from graphbench.run.plan import Plan
 
-    plan = Plan(
-        graphs=graph or (),
-        drivers=driver or (),
-        algorithms=algo or (),
-        source_ids=source or (),
-        sources=sources,
-        warmup=warmup,
-        runs=runs,
-        rounds=rounds,
-        timeout=timeout,
-        threads=threads,
-        device=device,
-        weights=weights,
-        undirected=undirected,
-        seed=seed,
-        reference=reference,
-        baseline=baseline,
-        label=label,
-        answers=answers,
-        config=config,
-    )
-    records, exit_code = measuring.measure(plan, Store(store))
     if as_json:
         output.emit(export.as_json(records))
     if records:
@@ -96,4 +127,3 @@ def run(
         else:
             output.show(table.after_a_run(summary, output.stdout.width))
         output.note(f"Stored in {store}; `graphbench report` makes tables and plots from it.")
-    raise typer.Exit(exit_code)

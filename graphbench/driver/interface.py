@@ -51,6 +51,8 @@ class Backend:
     device: str | None = None
     """The GPU's name."""
     caveat: str = ""
+    idle_parameters: tuple[str, ...] = ()
+    """The driver's parameters that this version lacks, which `tune` then leaves alone."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,13 +26,19 @@ class Parameter:
     choices: tuple[Value, ...] = ()
     """If there are any, no other value is accepted."""
     suggestions: tuple[Value, ...] = field(default=(), kw_only=True)
-    """Values that are worth trying."""
+    """The values for `tune` to try. By default it tries the choices, or true and false."""
+    per_weight: bool = field(default=False, kw_only=True)
+    """The suggestions are multiples of a typical weight of the graph."""
+    algorithms: tuple[str, ...] = field(default=(), kw_only=True)
+    """Those that it bears on, if not all."""
+    tunable: bool = field(default=True, kw_only=True)
+    """False if it changes the problem, or the measuring, and not only the speed."""
     positive: bool = field(default=False, kw_only=True)
 
     @property
     def values(self) -> str:
         """What it takes, in words."""
-        values = " | ".join(map(spelled, self.choices or self.suggestions)) or _KINDS[self.kind]
+        values = " | ".join(map(spelled, self.choices)) or _KINDS[self.kind]
         return values if self.default is None else f"{values}; {spelled(self.default)} by default"
 
     def parse(self, text: str) -> Value:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from graphbench.driver.interface import Driver, Unavailable
 from graphbench.driver.parameters import Parameter, Value
+from graphbench.driver.process import ProcessDriver
 from graphbench.driver.program import Program
 from graphbench.driver.table import Table, read_tables
 
@@ -19,6 +20,7 @@ class Traits:
 
     parameters: tuple[Parameter, ...] = ()
     file_format: str | None = None
+    is_process: bool = False
 
 
 Origin = EntryPoint | Table
@@ -34,9 +36,9 @@ def origins(config: Path | None) -> dict[str, Origin]:
 
 def traits(origin: Origin) -> Traits:
     if isinstance(origin, Table):
-        return Traits(origin.parameters, Program.file_format)
+        return Traits(origin.parameters, Program.file_format, is_process=True)
     driver = _import(origin)
-    return Traits(tuple(driver.parameters), driver.file_format)
+    return Traits(tuple(driver.parameters), driver.file_format, issubclass(driver, ProcessDriver))
 
 
 def create(origin: Origin, params: Mapping[str, Value]) -> Driver:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from graphbench import algorithms
+from graphbench import algorithms, toml
 from graphbench.driver.parameters import Parameter, spelled
 from graphbench.errors import InputError, unknown
 
@@ -45,21 +44,9 @@ def read_tables(path: Path | None, taken: Collection[str]) -> dict[str, Table]:
     if path is None and not DEFAULT_PATH.exists():
         return {}
     path = path or DEFAULT_PATH
+    document, tables, where = toml.read(path), {}, str(path)
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}. Check --config.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{path} is not valid TOML: {error}. Quotes must be straight, and a pattern with "
-            "backslashes needs 'single quotes'."
-        ) from error
-
-    tables, where = {}, str(path)
-    try:
-        _require_known(document, ["drivers"])
+        toml.require_known(document, ["drivers"])
         drivers = document.get("drivers", {})
         if not isinstance(drivers, dict) or not all(isinstance(t, dict) for t in drivers.values()):
             raise InputError("each driver needs a heading of its own, such as [drivers.mine].")
@@ -76,7 +63,7 @@ def read_tables(path: Path | None, taken: Collection[str]) -> dict[str, Table]:
 
 
 def _table(fields: dict[str, Any], folder: Path) -> Table:
-    _require_known(fields, _EXAMPLES)
+    toml.require_known(fields, _EXAMPLES)
     chosen = [algorithms.named(name) for name in _words(fields, "algorithms")]
     command, parameters = _words(fields, "command"), _parameters(fields.get("params", {}))
     precision = fields.get("precision", "float64")
@@ -99,12 +86,6 @@ def _table(fields: dict[str, Any], folder: Path) -> Table:
 
 def _placeholders(command: tuple[str, ...]) -> set[str]:
     return {found[2] for word in command for found in PLACEHOLDER.finditer(word) if found[2]}
-
-
-def _require_known(fields: dict[str, Any], keys: Collection[str]) -> None:
-    for key in fields:
-        if key not in keys:
-            raise unknown("key", key, keys)
 
 
 def _malformed(fields: dict[str, Any], key: str, kind: str) -> InputError:
@@ -150,7 +131,8 @@ def _parameters(params: Any) -> tuple[Parameter, ...]:
             values = [float(value) for value in values]
         if {type(value) for value in values} not in ({bool}, {int}, {float}, {str}):
             raise InputError(f"params.{name} must list numbers, strings or booleans, of one kind.")
-        parser = Parameter(name, type(values[0]), "from its table")
+        listing = ", ".join(map(spelled, values))
+        parser = Parameter(name, type(values[0]), f"its table lists {listing}")
         tried = tuple(parser.parse(spelled(value)) if value else value for value in values)
         parameters.append(replace(parser, default=tried[0], suggestions=tried))
     return tuple(parameters)

@@ -32,6 +32,8 @@ class LoadedGraph:
     ids: VertexIds
     cleaning: Cleaning
     notes: tuple[str, ...]  # what a reader had to decide
+    origin: str | None = None  # as --graph takes it
+    made_undirected: bool = False
 
     @cached_property
     def graph(self) -> Graph:

@@ -8,6 +8,7 @@ from enum import Enum
 
 from graphbench.results.record import Record
 from graphbench.results.statistics import Samples, Speedup, Timing
+from graphbench.results.superseding import without_superseded
 from graphbench.status import Status
 
 NOISY_SPREAD = 0.10
@@ -42,7 +43,7 @@ class Cell:
 
     @classmethod
     def of(cls, records: list[Record], statistic: str) -> Cell:
-        current = _without_superseded(records)
+        current = without_superseded(records)
         counts = Counter(record.status for record in current)
         status = max(counts, key=_SEVERITY.__getitem__)
         detail = next(record.detail for record in current if record.status is status)
@@ -84,22 +85,3 @@ class Cell:
 
 def letters(marks: set[Mark]) -> str:
     return "".join(mark.letter for mark in Mark if mark in marks)
-
-
-def _without_superseded(records: list[Record]) -> list[Record]:
-    """Drop a failure if a later run finished that case, as after raising --timeout.
-
-    A wrong answer stays: the same code on the same graph cannot be trusted after it.
-    """
-    if all(record.status.ranked for record in records):
-        return records
-    latest = {record.source: record for record in records if record.status.ranked}
-    return [
-        record
-        for record in records
-        if record.status.ranked
-        or record.status is Status.WRONG
-        or not (success := latest.get(record.source))
-        or success.run == record.run
-        or success.started_at < record.started_at
-    ]

@@ -14,7 +14,17 @@ from graphbench.results.record import GraphFacts, Machine, Record
 _Field = Callable[[Record], object]
 
 _ALIASES = {"machine": "machine.host"}
-_UNGROUPABLE = {"id", "times_ms", "warmup_ms", "answer", "notes", "params", "versions"}
+_UNGROUPABLE = {
+    "id",
+    "times_ms",
+    "warmup_ms",
+    "answer",
+    "notes",
+    "params",
+    "versions",
+    "gpu",
+    "tuning",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +62,7 @@ def group(records: Sequence[Record], group_by: Sequence[str]) -> tuple[list[Colu
         column = (
             (record.driver, *record.params.items()),
             (record.version, *record.versions.items()),
-            (record.machine.id, record.threads, record.device, record.label),
+            (record.machine.id, record.threads, record.device, record.label, record.made_by),
         )
         more = [
             tuple(get(record) for get in each.values()) if each else () for each in (of_rows, extra)
@@ -107,8 +117,9 @@ def _column_name(record: Record, everyone: list[Record], extra: dict[str, _Field
         return any(get(other) != get(record) for other in among)
 
     shown = dict(extra)
-    for name in ("label", "machine", "threads"):
-        if varies(get := _field(name, ()), everyone) and get(record) is not None:
+    for name in ("label", "machine", "threads", "made_by"):
+        is_one_cluster = name == "machine" and not varies(attrgetter("machine.id"), everyone)
+        if varies(get := _field(name, ()), everyone) and get(record) and not is_one_cluster:
             shown.setdefault(name, get)
     siblings = [other for other in everyone if other.driver == record.driver]
     for name in ("version", "device"):
@@ -148,7 +159,9 @@ def _part(name: str, value: object) -> str:
     if value is None:
         return f"no {name}"
     text = spelled(value) if isinstance(value, bool) else str(value)
-    return text if name in ("label", "machine", "version", "device") else f"{name} {text}"
+    return (
+        text if name in ("label", "machine", "version", "device", "made_by") else f"{name} {text}"
+    )
 
 
 def _qualified(name: str, parts: list[str]) -> str:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from graphbench.algorithms.pagerank import DAMPING, TOLERANCE
 from graphbench.report.summary import Summary
-from graphbench.results.record import Record
+from graphbench.results.record import BUSY_CORES, Machine, Record
 from graphbench.results.statistics import CONFIDENCE, MIN_ROUNDS
 from graphbench.status import Status
-from graphbench.text import byte_size, counted, listed
+from graphbench.text import byte_size, counted, duration, listed
 
 _STATISTICS = {"median": "median", "min": "minimum", "mean": "mean"}
 
@@ -33,25 +33,44 @@ def methods(summary: Summary) -> Methods:
         *_protocol(summary, records),
         *_checks(records),
         *_by_driver(timed),
+        *_tuning(summary.tunings, examples),
     ]
     commands = dict.fromkeys(record.command for record in records)
     return Methods(" ".join(sentences), [command for command in commands if command])
 
 
 def _setting(examples: list[Record], records: list[Record]) -> Iterable[str]:
-    machines = _distinct(
-        f"{m.host} ({m.cpu}, {counted(m.cores, 'core')}, {byte_size(m.memory_bytes)}, {m.os})"
-        for m in (record.machine for record in examples)
-    )
+    nodes: dict[str, list[Machine]] = defaultdict(list)
+    for machine in dict.fromkeys(record.machine for record in records):
+        nodes[machine.id].append(machine)
+    machines = _distinct(map(_machine, nodes.values()))
     days = {record.started_at[:10] for record in records}
     when = f"on {min(days)}" if len(days) == 1 else f"from {min(days)} to {max(days)}"
     threads = _span([record.threads for record in examples], "thread")
     harness = _distinct(record.versions["graphbench"] for record in examples)
     yield f"Measured {when} with graphbench {harness} on {machines}, with at most {threads}."
-    if devices := [record.device for record in examples if record.device]:
+    if devices := [_gpu(record) for record in examples if record.device]:
         yield f"The GPU was {_distinct(devices)}."
+    if (busiest := max(record.busy_cores or 0 for record in records)) >= BUSY_CORES:
+        yield f"Other work on the machine took up to {busiest:g} cores."
     if systems := [_system(record) for record in examples if record.version]:
         yield f"The systems were {_distinct(systems)}."
+
+
+def _machine(nodes: list[Machine]) -> str:
+    hosts, node = dict.fromkeys(each.host for each in nodes), nodes[-1]
+    facts = f"{node.cpu}, {counted(node.cores, 'core')}, {byte_size(node.memory_bytes)}, {node.os}"
+    return f"{listed(hosts)} ({'like nodes, taken as one machine: ' * (len(hosts) > 1)}{facts})"
+
+
+def _gpu(record: Record) -> str:
+    gpu = record.gpu or {}
+    facts = [
+        gpu.get("driver") and f"driver {gpu['driver']}",
+        gpu.get("max_sm_mhz") and f"up to {gpu['max_sm_mhz']} MHz",
+    ]
+    known = ", ".join(filter(None, facts))
+    return f"{record.device} ({known})" if known else str(record.device)
 
 
 def _system(record: Record) -> str:
@@ -90,6 +109,8 @@ def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
         return
     if sources := [timing.sources for timing, record in timed if record.source is not None]:
         yield f"Searches started from {_span(sources, 'source')} a graph."
+    if any(record.made_by == "compare" for record in records):
+        yield "Runs of `compare` alternated between two live processes, with idle threads asleep."
     shapes = {
         (len(record.warmup_ms), len(record.times_ms)) for record in records if record.times_ms
     }
@@ -133,6 +154,25 @@ def _by_driver(timed: list[Record]) -> Iterable[str]:
         yield f"For {_distinct(drivers)}, the clock covers {covers}."
     for (driver, remark), algorithms in remarks.items():
         yield f"In {driver}'s {_distinct(algorithms)}, {remark}."
+
+
+def _tuning(tunings: Sequence[Record], examples: list[Record]) -> Iterable[str]:
+    """A tuned system against an untuned one is no fair fight, unless the reader is told."""
+    drivers = dict.fromkeys(record.driver for record in examples)
+    tuned: dict[str, list[Record]] = defaultdict(list)
+    for record in (each for each in tunings if each.driver in drivers):
+        tuned[record.driver].append(record)
+    for driver, records in tuned.items():
+        sessions = {record.run: record.tuning for record in records if record.tuning}.values()
+        spent, budget = (sum(each[key] for each in sessions) for key in ("spent_s", "budget_s"))
+        yield (
+            f"{driver} was tuned for {_distinct(record.algorithm for record in records)} on "
+            f"{_distinct(record.graph.name for record in records)}, trying "
+            f"{counted(len({record.setting for record in records}), 'setting')} in "
+            f"{duration(spent)} of a budget of {duration(budget)}."
+        )
+    if tuned and (others := [driver for driver in drivers if driver not in tuned]):
+        yield f"No tuning is on record for {listed(others)}."
 
 
 def _distinct(items: Iterable[str]) -> str:

@@ -59,6 +59,7 @@ class Summary:
     statistic: str
     columns: list[Column]
     sections: list[Section]
+    tunings: Sequence[Record] = ()  # what `tune` measured, for the methods to disclose
 
     def cells(self) -> list[tuple[Section, Row, Column, Cell]]:
         return [
@@ -80,6 +81,7 @@ def summarize(
     baseline: str | None = None,
     statistic: str = "median",
     group_by: Sequence[str] = (),
+    tunings: Sequence[Record] = (),
 ) -> Summary:
     if statistic not in STATISTICS:
         raise unknown("statistic", statistic, STATISTICS)
@@ -92,7 +94,7 @@ def summarize(
             for subject, by_column in groups[algorithm].items()
         ]
         sections.append(_section(algorithm, columns, rows, named))
-    return Summary(statistic, columns, sections)
+    return Summary(statistic, columns, sections, tunings)
 
 
 def _matching(baseline: str, columns: list[Column]) -> list[Column]:

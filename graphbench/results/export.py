@@ -77,5 +77,5 @@ def _sample_rows(record: Record) -> Iterator[dict[str, Any]]:
 _CONTEXT = (
     *("detail", "reference", "build_ms", "edges", "peak_memory_bytes", "device_memory_bytes"),
     *("cold", "stopping_rule", "comparable", "weights", "seed", "threads", "device"),
-    *("version", "versions", "started_at", "run", "id"),
+    *("version", "versions", "started_at", "run", "made_by", "busy_cores", "job", "id"),
 )

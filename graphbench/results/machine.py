@@ -12,11 +12,12 @@ import psutil
 from graphbench.results.record import Machine
 
 
-def this_machine() -> Machine:
+def this_machine(cluster: str | None = None) -> Machine:
+    """The like nodes of a `cluster` share one id, so that a study across them stays one table."""
     host, cpu, cores = platform.node(), _cpu_model(), os.cpu_count() or 1
     memory_bytes = psutil.virtual_memory().total
     # The memory total shifts a little between boots, and that is no new machine.
-    identity = repr((host, cpu, cores, round(memory_bytes / 2**30)))
+    identity = repr((cluster or host, cpu, cores, round(memory_bytes / 2**30)))
     return Machine(
         id=hashlib.sha256(identity.encode()).hexdigest()[:12],
         host=host,

@@ -10,6 +10,8 @@ from graphbench.driver.interface import Clock
 from graphbench.driver.parameters import Setting, Value
 from graphbench.status import Status
 
+BUSY_CORES = 0.5  # taken by other work, from which on a machine counts as busy
+
 
 @dataclass(frozen=True, slots=True)
 class GraphFacts:
@@ -22,6 +24,8 @@ class GraphFacts:
     fingerprint: str
     self_loops_dropped: int
     duplicates_dropped: int
+    origin: str | None = None  # as --graph takes it; None for an object in memory
+    made_undirected: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,19 @@ class Machine:
     cores: int
     memory_bytes: int
     os: str
+
+
+@dataclass(frozen=True, slots=True)
+class Protocol:
+    """What was asked for, which a failed case's samples cannot tell."""
+
+    warmup: int
+    runs: int
+    timeout_s: float | None = None
+    memory_limit_bytes: int | None = None
+    device: int | None = None
+    reference: str | None = None
+    config: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -73,6 +90,14 @@ class Record:
     version: str | None
     versions: dict[str, str]
     machine: Machine
+    protocol: Protocol
+
+    made_by: str = "run"
+    elapsed_ms: float | None = None
+    busy_cores: float | None = None
+    gpu: dict[str, Any] | None = None
+    job: str | None = None
+    tuning: dict[str, Any] | None = None
 
     @property
     def setting(self) -> str:
@@ -90,6 +115,7 @@ class Record:
             "status": Status(fields["status"]),
             "clock": fields["clock"] and _shared(Clock, **fields["clock"]),
             "machine": _shared(Machine, **fields["machine"]),
+            "protocol": _shared(Protocol, **fields["protocol"]),
         }
         # With the class's own strings as keys, Python matches the arguments by identity.
         return cls(**{name: fields[name] for name in cls.__annotations__} | nested)

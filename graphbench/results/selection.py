@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from graphbench import algorithms
-from graphbench.errors import InputError, did_you_mean
+from graphbench.errors import InputError, did_you_mean, unknown
 from graphbench.results.record import Record
 from graphbench.text import split_commas
+
+COMMANDS = ("run", "compare", "tune")
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,11 @@ class Selection:
     machines: Sequence[str] = ()
     since: str | None = None
     until: str | None = None
+    made_by: Sequence[str] = ()
 
     def apply(self, records: list[Record]) -> list[Record]:
+        for command in set(split_commas(self.made_by)) - set(COMMANDS):
+            raise unknown("--made-by", command, COMMANDS)
         names = [algorithms.named(name).name for name in split_commas(self.algorithms)]
         fields: list[tuple[Sequence[str], Callable[[Record], tuple[str, ...]]]] = [
             (self.drivers, lambda record: (record.driver, record.setting)),
@@ -32,6 +37,7 @@ class Selection:
             (self.graphs, lambda record: (record.graph.name, record.graph.fingerprint)),
             (self.labels, lambda record: (record.label or "",)),
             (self.machines, lambda record: (record.machine.host, record.machine.id)),
+            (self.made_by, lambda record: (record.made_by,)),
         ]
         for values, names_of in fields:
             if values:
@@ -57,6 +63,12 @@ class Selection:
         typed = split_commas([*self.drivers, *self.graphs, *self.labels, *self.machines])
         hint = next((did_you_mean(word, known) for word in typed if word not in known), "")
         return f"no record matches.{hint} `graphbench results list` shows what the store holds."
+
+
+def plainest(records: list[Record]) -> list[Record]:
+    """Those of `run`; failing that of `compare`; failing that, the trials of `tune`."""
+    by_command = ([each for each in records if each.made_by == command] for command in COMMANDS)
+    return next(filter(None, by_command), records)
 
 
 def _moment(option: str, text: str, time_of_a_date: str = "") -> datetime:

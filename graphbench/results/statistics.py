@@ -139,7 +139,9 @@ def can_pair(base: Samples, other: Samples) -> bool:
     return not (base.sources.isdisjoint(other.sources) or base.has_zero_time or other.has_zero_time)
 
 
-def speedup(workloads: Collection[tuple[Samples, Samples]]) -> Speedup:
+def speedup(
+    workloads: Collection[tuple[Samples, Samples]], confidence: float = CONFIDENCE
+) -> Speedup:
     """The geometric mean, over workloads and their shared sources, of first time over second.
 
     The interval is Welch's, on the logs of the rounds' times.
@@ -161,7 +163,7 @@ def speedup(workloads: Collection[tuple[Samples, Samples]]) -> Speedup:
     margin = 0.0
     if variance := math.fsum(side.variance for side in sides):
         freedom = 1 / sum((side.variance / variance) ** 2 / (side.rounds - 1) for side in sides)
-        margin = float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * math.sqrt(variance) / len(pairs)
+        margin = float(stdtrit(freedom, (1 + confidence) / 2)) * math.sqrt(variance) / len(pairs)
     # The estimate pools the rounds, so that it agrees with the times shown beside it.
     low, high = min(estimate, centre - margin), max(estimate, centre + margin)
     return Speedup(math.exp(estimate), (math.exp(low), math.exp(high)), rounds)

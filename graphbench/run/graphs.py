@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from scipy.sparse import issparse
 
 from graphbench.errors import InputError, did_you_mean
 from graphbench.graph import in_memory
-from graphbench.graph.generators import FAMILIES
+from graphbench.graph.generators import FAMILIES, GeneratorSpec
 from graphbench.graph.loading import LoadedGraph, load_file, load_generated, load_raw
 from graphbench.graph.readers.lines import without_compression
 from graphbench.run import datasets
@@ -23,24 +23,56 @@ from graphbench.text import counted, split_commas
 from graphbench_datasets import archives, catalog
 
 
-def load_all(specs: Iterable[object], undirected: bool, observer: Observer) -> list[LoadedGraph]:
-    """Load each graph once, under a name of its own. A mistyped one fails before any download."""
-    sources = [source for spec in specs for source in identify(spec)]
-    if not sources:
-        raise InputError("--graph is empty. Name a file, a dataset or a generator.")
-    loaded = {}
-    for source in sources:
-        graph = load(source, undirected, observer)
-        loaded[graph.name, graph.stored.fingerprint] = graph
-    namesakes = Counter(name for name, _ in loaded)
-    graphs = [
-        replace(graph, name=f"{name}#{fingerprint[:6]}") if namesakes[name] > 1 else graph
-        for (name, fingerprint), graph in loaded.items()
-    ]
-    for graph in graphs:
+def load_all(wanted: Iterable[tuple[object, bool]], observer: Observer) -> list[LoadedGraph]:
+    """A graph for each source and its `undirected`. Each is loaded once, and named apart."""
+    loaded: dict[tuple[object, bool], LoadedGraph] = {}
+    keys = []
+    for source, undirected in wanted:
+        keys.append(key := (origin_of(source) or id(source), undirected))
+        if key not in loaded:
+            loaded[key] = load(source, undirected, observer)
+    distinct = {(graph.name, graph.stored.fingerprint): graph for graph in loaded.values()}
+    namesakes = Counter(name for name, _ in distinct)
+    for (name, fingerprint), graph in distinct.items():
+        if namesakes[name] > 1:
+            graph = distinct[name, fingerprint] = replace(graph, name=f"{name}#{fingerprint[:6]}")
         for remark in remarks(graph):
             observer.note(f"{graph.name}: {remark}.")
-    return graphs
+    return [distinct[loaded[key].name, loaded[key].stored.fingerprint] for key in keys]
+
+
+def name_of(source: Any) -> str:
+    """What a graph will be called, which is known without reading it."""
+    if isinstance(source, LoadedGraph | catalog.Dataset):
+        return source.name
+    if isinstance(source, Path):
+        is_archive = archives.is_archive(source.name)
+        return archives.stem(source.name) if is_archive else without_compression(source).stem
+    if isinstance(source, str):
+        return source
+    return "matrix" if issparse(source) else str(getattr(source, "name", "") or "graph")
+
+
+def origin_of(source: object) -> str | None:
+    """What finds this graph again from any folder."""
+    if isinstance(source, catalog.Dataset):
+        return source.key if source.provider == "url" else source.name
+    if isinstance(source, Path):
+        return str(source.absolute())
+    return source if isinstance(source, str) else None
+
+
+def published_sources(source: object, observer: Observer) -> Sequence[str]:
+    """The vertices of NAME_sources.mtx, which comes with each of GAP's graphs."""
+    file = datasets.download(source, observer) if isinstance(source, catalog.Dataset) else source
+    name = f"{name_of(source).rpartition('/')[2]}_sources.mtx"
+    if not (isinstance(file, Path) and file.with_name(name).is_file()):
+        raise InputError(f"{name_of(source)} comes with no {name}. Set sources to a number.")
+    lines = file.with_name(name).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    rows = [words for line in lines if (words := line.split()) and not line.startswith("%")]
+    if len(rows) < 2:
+        raise InputError(f"{file.with_name(name)} lists no vertex. Set sources to a number.")
+    return [words[-1] for words in rows[1:]]  # the first row is the size
 
 
 def remarks(loaded: LoadedGraph) -> list[str]:
@@ -64,6 +96,7 @@ def identify(spec: object) -> list[object]:
     if "," in spec and "://" not in spec:
         return [source for part in split_commas([spec]) for source in identify(part)]
     if spec.partition(":")[0] in FAMILIES:
+        GeneratorSpec.parse(spec)
         return [spec]
     if found := datasets.find(spec):
         return [*found]
@@ -82,6 +115,11 @@ def identify(spec: object) -> list[object]:
 def load(source: Any, undirected: bool, observer: Observer) -> LoadedGraph:
     if isinstance(source, LoadedGraph):
         return source
+    loaded = _load(source, name_of(source), undirected, observer)
+    return replace(loaded, origin=origin_of(source), made_undirected=undirected)
+
+
+def _load(source: Any, name: str, undirected: bool, observer: Observer) -> LoadedGraph:
     if isinstance(source, catalog.Dataset):
         return datasets.load(source, undirected, observer)
     if isinstance(source, str):
@@ -89,14 +127,11 @@ def load(source: Any, undirected: bool, observer: Observer) -> LoadedGraph:
         return load_generated(source)
     if isinstance(source, Path):
         observer.starting(f"reading {source}")
-        if archives.is_archive(source.name):
-            name = archives.stem(source.name)
-            return load_file(datasets.unpack(source), name, undirected=undirected)
-        return load_file(source, without_compression(source).stem, undirected=undirected)
+        file = datasets.unpack(source) if archives.is_archive(source.name) else source
+        return load_file(file, name, undirected=undirected)
     if issparse(source):
-        return load_raw(in_memory.from_scipy(source), "matrix", undirected=undirected)
+        return load_raw(in_memory.from_scipy(source), name, undirected=undirected)
     if hasattr(source, "is_directed") and hasattr(source, "is_multigraph"):
-        name = str(source.name or "graph")
         return load_raw(in_memory.from_networkx(source), name, undirected=undirected)
     raise InputError(
         f"a {type(source).__name__} is not a graph that graphbench takes. Pass a path, a name, "

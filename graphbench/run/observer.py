@@ -1,5 +1,7 @@
 """How a run tells its caller what is going on."""
 
+from collections.abc import Sequence
+
 from graphbench.results.record import Record
 
 
@@ -12,11 +14,20 @@ class Observer:
     def downloading(self, name: str, done_bytes: int, total_bytes: int | None) -> None:
         """Called before the first byte, and as more arrive."""
 
-    def planned(self, cases: int) -> None:
-        """How many records the run will give."""
+    def resumed(self, records: Sequence[Record]) -> None:
+        """The cases of the plan that were in the store already."""
+
+    def planned(self, cases: int, arcs: int) -> None:
+        """How many records the run will give, and their graphs' arcs added up."""
 
     def starting(self, step: str) -> None:
         """The next thing that takes time."""
+
+    def spending(self, step: str, spent_s: float, budget_s: float) -> None:
+        """The next step of a job that goes on until its budget ends."""
+
+    def waiting(self, step: str, done: int, cases: int) -> None:
+        """How far jobs elsewhere have got."""
 
     def finished(self, record: Record) -> None:
         """A case has its verdict."""

@@ -2,31 +2,46 @@
 
 from __future__ import annotations
 
-import platform
 import uuid
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from graphbench.algorithms.pagerank import is_looser
-from graphbench.driver import Measurement
+from graphbench.driver import Failure, Measurement
 from graphbench.results.machine import this_machine
-from graphbench.results.record import GraphFacts, Machine, Record
+from graphbench.results.record import GraphFacts, Machine, Protocol, Record
+from graphbench.run.conditions import Conditions
 from graphbench.run.contenders import Contender
+from graphbench.run.plan import Plan
 from graphbench.run.references import Reference
 from graphbench.run.workload import Workload
 from graphbench.status import Status
-from graphbench.version import VERSION
+
+
+@dataclass(frozen=True)
+class Session:
+    """One command's measuring on one machine."""
+
+    made_by: str = "run"
+    run: str = field(default_factory=lambda: uuid.uuid4().hex)
+    machine: Machine = field(default_factory=this_machine)
+    job: str | None = None
+    conditions: Conditions = field(default_factory=Conditions)
 
 
 @dataclass(frozen=True)
 class Provenance:
-    """What all the records of one run share."""
+    """What all the records of one plan share."""
 
     label: str | None
     command: str | None
     threads: int
-    run: str = field(default_factory=lambda: uuid.uuid4().hex)
-    machine: Machine = field(default_factory=this_machine)
+    protocol: Protocol
+    session: Session
+
+    @classmethod
+    def of(cls, plan: Plan, command: str | None, session: Session) -> Provenance:
+        return cls(plan.label, command, plan.resources.threads, plan.protocol, session)
 
     def begin(
         self, workload: Workload, contender: Contender, source: int | None, round_number: int
@@ -47,10 +62,12 @@ class Provenance:
                 loaded.stored.fingerprint,
                 loaded.cleaning.self_loops,
                 loaded.cleaning.duplicates,
+                loaded.origin,
+                loaded.made_undirected,
             ),
             status=Status.UNCHECKED,
             id=uuid.uuid4().hex,
-            run=self.run,
+            run=self.session.run,
             round=round_number,
             started_at=datetime.now(UTC).isoformat(timespec="microseconds"),
             command=self.command,
@@ -59,13 +76,23 @@ class Provenance:
             threads=self.threads,
             device=backend.device if backend else None,
             version=backend.version if backend else None,
-            versions={
-                "graphbench": VERSION,
-                "python": platform.python_version(),
-                **(backend.libraries if backend else {}),
-            },
-            machine=self.machine,
+            versions=contender.libraries,
+            machine=self.session.machine,
+            protocol=self.protocol,
+            made_by=self.session.made_by,
+            busy_cores=self.session.conditions.busy_cores,
+            gpu=self.session.conditions.gpu(self.protocol.device),
+            job=self.session.job,
         )
+
+    def end(self, record: Record, elapsed_s: float) -> Record:
+        """The GPU is read again, since its clocks are idle ones until it has worked."""
+        gpu = self.session.conditions.gpu(self.protocol.device)
+        return replace(record, elapsed_ms=round(elapsed_s * 1e3, 3), gpu=gpu)
+
+
+def failed(record: Record, failure: Failure) -> Record:
+    return replace(record, status=failure.status, detail=str(failure))
 
 
 def judged(

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,8 +15,9 @@ from graphbench.algorithms.pagerank import REFERENCE_TOLERANCE
 from graphbench.driver import Failure, Unsupported
 from graphbench.graph import cache
 from graphbench.graph.stored import mapped
-from graphbench.run.contenders import Contender
+from graphbench.run.contenders import Contender, Roster
 from graphbench.run.observer import Observer
+from graphbench.run.plan import Plan
 from graphbench.run.supervisor import Resources, Worker
 from graphbench.run.workload import Workload
 from graphbench.status import Status
@@ -47,15 +48,21 @@ class References:
     timeout: float
     observer: Observer
 
+    @classmethod
+    def of(cls, plan: Plan, roster: Roster, observer: Observer) -> References:
+        named = roster.reference(plan.reference) if plan.reference else None
+        unlimited = replace(plan.resources, memory_limit=None)
+        return cls(named, roster.one, unlimited, plan.timeout, observer)
+
     def prepare(
-        self, contenders: Sequence[Contender], workloads: Sequence[Workload]
+        self, cases: Iterable[tuple[Workload, Contender]]
     ) -> dict[tuple[Workload, str], Reference]:
         """A reference for each workload and contender's name, ready before any of them is timed."""
         solvers: dict[str, Contender] = {}
         wanted: dict[str, dict[Workload, Reference]] = defaultdict(dict)
         references = {}
-        for workload in (each for each in workloads if not each.obstacle):
-            for contender in (each for each in contenders if each.backend):
+        for workload, contender in cases:
+            if contender.backend and not workload.obstacle:
                 solver = self._choose(contender, workload)
                 solvers[solver.name] = solver
                 shared = wanted[solver.name].setdefault(workload, Reference(solver.name))

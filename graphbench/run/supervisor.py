@@ -22,6 +22,7 @@ from graphbench.driver import Backend, Measurement, failures
 from graphbench.driver.interface import Failure, TimedOut, Unsupported
 from graphbench.driver.parameters import Value
 from graphbench.driver.registry import Origin, Traits
+from graphbench.run.memory_watch import MemoryWatch
 from graphbench.run.worker import Task
 
 # The cores are narrowed before any import, since libraries size their thread pools as they load.
@@ -47,6 +48,12 @@ _THREAD_LIMITS = (
     "RAYON_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+_SLEEPING = {
+    "OMP_WAIT_POLICY": "passive",
+    "GOMP_SPINCOUNT": "0",
+    "KMP_BLOCKTIME": "0",
+    "OPENBLAS_THREAD_TIMEOUT": "4",
+}
 _START_SECONDS = 300
 _LOG_TAIL_BYTES = 4096
 
@@ -55,9 +62,15 @@ _LOG_TAIL_BYTES = 4096
 class Resources:
     threads: int
     device: int | None = None
+    memory_limit: int | None = None  # bytes, for a worker and its children together
+    lets_threads_sleep: bool = False  # so that an idle worker takes no time from another
 
     def environment(self) -> dict[str, str]:
         variables = dict.fromkeys(_THREAD_LIMITS, str(self.threads))
+        # Or CUDA would number the GPUs differently from nvidia-smi and the records.
+        variables["CUDA_DEVICE_ORDER"] = os.environ.get("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
+        if self.lets_threads_sleep:
+            variables |= _SLEEPING
         if self.device is not None:
             # Count among the devices that a scheduler has left visible, as CUDA itself would.
             visible = os.environ.get("CUDA_VISIBLE_DEVICES")
@@ -98,6 +111,7 @@ class Worker:
                     process_group=guard.pid,
                 )
             cleanup.callback(self._kill, guard.pid)
+            self._memory = MemoryWatch(self._process.pid, resources.memory_limit)
             self._cleanup = cleanup.pop_all()
 
     def __enter__(self) -> Self:
@@ -105,6 +119,10 @@ class Worker:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+
+    @property
+    def resident_bytes(self) -> int:
+        return self._memory.resident_bytes()
 
     def traits(self, origin: Origin) -> Traits:
         traits: Traits = self._ask(_START_SECONDS, "traits", origin)
@@ -124,15 +142,21 @@ class Worker:
 
     def measure(self, source: int | None, warmup: int, runs: int, timeout: float) -> Measurement:
         measurement: Measurement = self._ask(timeout, "measure", source, warmup, runs)
+        self.is_sound = False
+        self._memory.require_within(measurement.peak_memory_bytes or 0)  # between two looks
+        self.is_sound = True
         return measurement
 
     def _ask(self, timeout: float, request: str, *arguments: object) -> Any:
         deadline, self.is_sound = time.monotonic() + timeout, False
+        pause = self._memory.seconds_between_looks
         try:
             self._connection.send((request, arguments))
-            while not self._connection.poll(min(1, max(0, deadline - time.monotonic()))):
+            while not self._connection.poll(min(pause, max(0, deadline - time.monotonic()))):
                 if self._process.poll() is not None:  # and a child of it holds the line open
                     raise self._death()
+                if request != "start":  # compiling is no part of a case
+                    self._memory.look()
                 if time.monotonic() >= deadline:
                     raise TimedOut(_LATE[request].format(seconds=f"{timeout:g} s"))
             reply = self._connection.recv()
@@ -174,7 +198,7 @@ class Worker:
 class Workers:
     """Hands out a fresh worker each time or, if told to reuse them, the last one that is sound."""
 
-    def __init__(self, resources: Resources, *, reuse: bool) -> None:
+    def __init__(self, resources: Resources, *, reuse: bool = False) -> None:
         self._resources, self._reuse = resources, reuse
         self._idle: Worker | None = None
 

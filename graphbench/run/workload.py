@@ -12,6 +12,7 @@ from graphbench.algorithms.traversal import draw_sources
 from graphbench.errors import InputError
 from graphbench.graph.canonical import Graph
 from graphbench.graph.exports import export
+from graphbench.graph.ids import VertexId
 from graphbench.graph.loading import LoadedGraph
 from graphbench.graph.stored import StoredGraph
 from graphbench.run.contenders import Contender
@@ -43,6 +44,10 @@ class Workload:
         return f"{self.algorithm.name} on {self.loaded.name}"
 
     @cached_property
+    def source_ids(self) -> list[VertexId | None]:
+        return [None if source is None else self.loaded.ids[source] for source in self.sources]
+
+    @cached_property
     def stored(self) -> StoredGraph:
         view = self.algorithm.view(self.loaded.stored)
         return view.reweighted(self.weights, self.seed) if self.weights else view
@@ -67,7 +72,7 @@ class Workload:
 
 def _sources(loaded: LoadedGraph, plan: Plan) -> tuple[int, ...]:
     if not plan.source_ids:
-        return tuple(draw_sources(loaded.graph, plan.sources or 1, plan.seed))
+        return tuple(draw_sources(loaded.stored.open(), plan.sources or 1, plan.seed))
     ids, vertices = loaded.ids, []
     for given in map(str, plan.source_ids):
         for wanted in [given] if ids.find(given) is not None else split_commas([given]) or [given]:

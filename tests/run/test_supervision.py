@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import sys
 from pathlib import Path
 
 import psutil
@@ -41,6 +42,21 @@ def test_a_failure_costs_one_case_and_leaves_no_process(cli, failure, status, de
     assert detail in outcome.json[1]["detail"]
     assert all(map(is_gone, hung_processes()))
     assert not psutil.Process().children()
+
+
+def test_the_memory_limit_costs_one_case(cli):
+    outcome = cli(f"{THREE_SOURCES} --memory-limit 250MB --driver fake:fail=grow:at=1")
+    assert (outcome.code, outcome.statuses) == (4, ["verified", "out_of_memory", "verified"])
+    assert "the limit of 250 MB" in outcome.json[1]["detail"]
+    assert "Write it with a unit" in cli("run --memory-limit 8").words
+
+
+def test_the_memory_limit_covers_a_programs_own_memory(cli, scripted):
+    scripted(
+        "greedy", f"ms=1; {sys.executable} -c 'import time; b = b\"x\" * 2**28; time.sleep(99)'"
+    )
+    outcome = cli("run --json --graph karate --algo tc --driver greedy --memory-limit 200MB")
+    assert outcome.statuses == ["out_of_memory"]
 
 
 def test_a_wrong_answer_outranks_a_failure_in_the_exit_code(cli):

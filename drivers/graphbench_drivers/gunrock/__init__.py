@@ -55,6 +55,7 @@ class Gunrock(ProcessDriver):
             {"gunrock build": build.hexdigest()[:12]},
             device=_try_the_gpu(next(iter(found.values())), release),
             caveat="; ".join(str(caveat) for caveat in caveats if caveat),
+            idle_parameters=options.absent_from(release),
         )
 
     def prepare(self, problem: Problem) -> None:

@@ -21,7 +21,7 @@ from graphbench.driver import (
     Problem,
 )
 from graphbench.version import VERSION
-from graphbench_drivers.delta import automatic_delta
+from graphbench_drivers.delta import automatic_delta, delta_parameter
 
 _MODULES = {"bfs": "bfs", "sssp": "sssp", "pr": "pagerank", "tc": "triangles"}
 _UNREACHED = np.iinfo(np.uint32).max
@@ -34,6 +34,8 @@ class Native(LibraryDriver):
             float,
             "bfs pulls once the frontier has 1/alpha of the arcs left",
             15.0,
+            suggestions=(2, 5, 15, 40, 120, 400),
+            algorithms=("bfs",),
             positive=True,
         ),
         Parameter(
@@ -41,14 +43,11 @@ class Native(LibraryDriver):
             float,
             "bfs pushes again once it has under 1/beta of the vertices",
             18.0,
+            suggestions=(2, 6, 18, 50, 200),
+            algorithms=("bfs",),
             positive=True,
         ),
-        Parameter(
-            "delta",
-            float,
-            "sssp's bucket width; by default, from the weights and degrees",
-            positive=True,
-        ),
+        delta_parameter(float),
     )
 
     def probe(self) -> Backend:

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graphbench.errors import unknown
+from graphbench.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from graphbench.report.summary import Summary
@@ -19,8 +19,12 @@ FORMATS = {
 }
 
 
-def choose(name: str | None, output: Path | None) -> str:
+def choose(name: str | None, output: Path | None, *, as_json: bool) -> str:
     """The format that is named, else the one that the file's ending suggests."""
+    if as_json and name not in (None, "json"):
+        raise InputError(f"--json and --format {name} contradict each other. Use one.")
+    if as_json:
+        return "json"
     if name is None:
         suffix = output.suffix.lower() if output else ""
         return next((each for each, suffixes in FORMATS.items() if suffix in suffixes), "table")

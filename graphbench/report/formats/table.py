@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rich import box
 from rich.cells import cell_len
@@ -32,9 +32,13 @@ _NAME_WIDTH = 22  # a longer name folds
 
 
 def render(summary: Summary, full: bool) -> str:
+    return as_text(lambda width: report(summary, width, full=full))
+
+
+def as_text(for_width: Callable[[int], RenderableType]) -> str:
     text = io.StringIO()
     console = Console(file=text, width=_FILE_WIDTH, color_system=None)
-    console.print(report(summary, _FILE_WIDTH, full=full), crop=False)
+    console.print(for_width(_FILE_WIDTH), crop=False)
     return "".join(f"{line.rstrip()}\n" for line in text.getvalue().splitlines())
 
 
@@ -47,9 +51,9 @@ def report(summary: Summary, width: int, *, full: bool) -> Group:
         leads.append((Text(section.title), sentence + marks))
     parts: list[RenderableType] = [_hanging(leads), Text()]
     for section in summary.sections:
-        parts += _draw(tables.comparison(section, summary.statistic), width)
+        parts += draw(tables.comparison(section, summary.statistic), width)
         for table in tables.details(section, summary.statistic, costs=True) if full else ():
-            parts += _draw(table, width, stacked=True)
+            parts += draw(table, width, stacked=True)
     method = methods(summary)
     parts += [*_remarks(summary), Text("Methods", "bold"), Text(printable(method.paragraph))]
     if method.commands:
@@ -64,7 +68,7 @@ def after_a_run(summary: Summary, width: int) -> Group:
     parts: list[RenderableType] = []
     for section in summary.sections:
         for table in tables.details(section, summary.statistic, costs=False):
-            parts += _draw(table, width, stacked=True)
+            parts += draw(table, width, stacked=True)
     return Group(*parts, *_remarks(summary))
 
 
@@ -93,7 +97,7 @@ def _hanging(lines: list[tuple[Text, Text]]) -> RichTable:
     return grid
 
 
-def _draw(table: Table, width: int, *, stacked: bool = False) -> Iterator[RenderableType]:
+def draw(table: Table, width: int, *, stacked: bool = False) -> Iterator[RenderableType]:
     """With `stacked`, an interval goes under its number, which keeps many columns within 80."""
 
     def text(entry: Entry) -> Text:
@@ -112,7 +116,8 @@ def _draw(table: Table, width: int, *, stacked: bool = False) -> Iterator[Render
         lines = [line for group in part.groups for line in group]
         return [measure([line[i] for line in lines], name) for i, name in enumerate(part.header)]
 
-    yield Text.assemble((printable(table.title), "bold"), "  ", (printable(table.caption), "dim"))
+    title = table.title and f"{printable(table.title)}  "
+    yield Text.assemble((title, "bold"), (printable(table.caption), "dim"))
     for part in table.split(width + 1, measure):
         widths = columns(part)
         is_roomy = sum(widths) + 2 * len(widths) <= width

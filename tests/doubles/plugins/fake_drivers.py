@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock, Timeout
 
 from graphbench.driver import Answer, Backend, Parameter
 from graphbench_drivers.scipy import SciPy
@@ -35,7 +36,9 @@ LIES = {
 
 class Fake(SciPy):
     parameters = (
-        Parameter("lie", str, "how to spoil the answer", choices=(*LIES, "stale", "early")),
+        Parameter(
+            "lie", str, "how to spoil the answer", choices=(*LIES, "stale", "early"), tunable=False
+        ),
         Parameter("fail", str, "how to fail"),
         Parameter("at", int, "the one source to fail at"),
         Parameter("log", str, "a file to note each step in"),
@@ -53,6 +56,12 @@ class Fake(SciPy):
             raise RuntimeError("no \x1b[31mgraph[/] today")
         if self.params.get("lie") == "early":
             self.problem = replace(problem, tolerance=1e-3)
+        if self.params.get("fail") == "crowded":  # as if there were memory for one graph only
+            self.lock = FileLock(Path(self.params["log"]).with_name("room"))
+            try:
+                self.lock.acquire(blocking=False)
+            except Timeout:
+                raise MemoryError from None
         time.sleep(self.params["pause"])
         super().build(problem)
 
@@ -82,6 +91,15 @@ class Fake(SciPy):
             os.kill(os.getpid(), signal.SIGKILL)
         elif how == "allocate":
             np.empty(2**55)
+        elif how == "grow":
+            self.hoard = []
+            while len(self.hoard) < 40:
+                self.hoard.append(np.ones(5_000_000))
+                time.sleep(0.02)
+        elif how == "gate":
+            self.note("waiting")
+            while not Path(self.params["log"] + ".open").exists():
+                time.sleep(0.05)
         elif how == "exit":
             print("giving up", flush=True)
             os._exit(0)
@@ -95,6 +113,7 @@ class Fake(SciPy):
                 "pid": os.getpid(),
                 "cores": len(os.sched_getaffinity(0)),
                 "omp": os.environ["OMP_NUM_THREADS"],
+                "waits": os.environ.get("OMP_WAIT_POLICY"),
                 "gpus": os.environ.get("CUDA_VISIBLE_DEVICES"),
                 "mapped": str(Path(os.environ["GRAPHBENCH_CACHE"]))
                 in Path("/proc/self/maps").read_text(),

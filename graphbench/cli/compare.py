@@ -1,0 +1,106 @@
+"""`graphbench compare`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from graphbench.cli import options
+from graphbench.cli.options import option
+
+
+def compare(
+    base: Annotated[str, typer.Argument(metavar="BASE", help="NAME or NAME:key=value.")],
+    variant: Annotated[str, typer.Argument(metavar="VARIANT", help="Likewise.")],
+    algo: options.Algorithms = None,
+    graph: options.Graphs = None,
+    budget: options.Budget = 60,
+    fail_if_slower: Annotated[
+        float | None,
+        option("--fail-if-slower", "PERCENT", "Act as a gate, with this margin in place of 5%."),
+    ] = None,
+    cutoff: options.Cutoff = 10,
+    labels: Annotated[
+        bool, typer.Option("--labels", help="BASE and VARIANT are labels of stored runs.")
+    ] = False,
+    source: options.Source = None,
+    sources: options.SeveralSources = None,
+    warmup: options.Warmup = 1,
+    timeout: options.Timeout = 600,
+    memory_limit: options.MemoryLimit = None,
+    threads: options.Threads = None,
+    device: options.Device = None,
+    weights: options.Weights = "file",
+    undirected: options.Undirected = False,
+    seed: options.Seed = 1,
+    reference: options.Reference = None,
+    label: options.Label = None,
+    format_name: options.ShortFormat = None,
+    destination: options.Output = None,
+    config: options.Config = None,
+    store: options.StorePath = options.DEFAULT_STORE,
+    as_json: options.Json = False,
+) -> None:
+    """Decide whether VARIANT is faster than BASE, slower, or the same.
+
+    The exit code is 3 for a wrong answer and 4 if a side failed. With --fail-if-slower it is 5
+    if a workload is slower, and 6 if a slowdown beyond the margin could not be ruled out.
+
+    \b
+    Example:
+      graphbench compare native native:delta=8 --algo sssp --graph kron:16
+      graphbench compare old new --fail-if-slower 5 --format markdown
+    """
+    from graphbench.cli import deciding, measuring, output
+    from graphbench.decide import views
+    from graphbench.decide.compare import Terms, compare
+    from graphbench.decide.comparison import DEFAULT_MARGIN
+    from graphbench.decide.labels import compare_labels
+    from graphbench.errors import InputError
+    from graphbench.results.selection import Selection
+    from graphbench.results.store import Store
+    from graphbench.run.plan import Plan
+
+    chosen = options.short_format(format_name, destination, as_json)
+    margin = DEFAULT_MARGIN if fail_if_slower is None else fail_if_slower / 100
+    terms, spent_s = Terms(margin, budget, cutoff), None
+    if labels:
+        selection = Selection(algorithms=algo or (), graphs=graph or ())
+        stored = Store(store).records()
+        if not (records := selection.apply(stored)):
+            raise InputError(selection.why_empty(stored))
+        comparison = compare_labels(records, base, variant, margin)
+    else:
+        plan = Plan(
+            drivers=[base, variant],
+            graphs=graph or (),
+            algorithms=algo or (),
+            source_ids=source or (),
+            sources=sources,
+            warmup=warmup,
+            runs=1,
+            timeout=timeout,
+            memory_limit=memory_limit,
+            threads=threads,
+            device=device,
+            weights=weights,
+            undirected=undirected,
+            seed=seed,
+            reference=reference,
+            label=label,
+            config=config,
+        )
+        with measuring.watched() as display:
+            comparison, spent_s = compare(
+                plan, terms, measuring.typed_command(), Store(store), display
+            )
+
+    view = views.of_comparison(comparison)
+    if chosen == "json":
+        fields = views.comparison_fields(comparison) | {"spent_s": spent_s and round(spent_s, 1)}
+        output.deliver(json.dumps(fields, indent=2) + "\n", destination)
+        for remark in view.remarks:
+            output.note(remark)
+    else:
+        deciding.show(view, chosen, destination)
+    raise typer.Exit(deciding.exit_code(comparison, is_gate=fail_if_slower is not None))

@@ -1,0 +1,49 @@
+"""What `compare` and `tune` have in common: showing the outcome, and the exit code."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from graphbench.cli import output
+from graphbench.cli.measuring import FAILED, WRONG
+from graphbench.decide.comparison import Comparison
+from graphbench.decide.views import View
+from graphbench.report.formats import markdown, table
+from graphbench.status import Status
+from graphbench.text import printable
+
+SLOWER, MAYBE_SLOWER = 5, 6
+
+
+def exit_code(comparison: Comparison, *, is_gate: bool) -> int:
+    if not comparison.status.ranked:
+        return WRONG if comparison.status is Status.WRONG else FAILED
+    if is_gate and comparison.slower:
+        return SLOWER
+    return MAYBE_SLOWER if is_gate and comparison.allows_slowdown else 0
+
+
+def show(view: View, format_name: str, destination: Path | None) -> None:
+    if format_name == "markdown":
+        blocks = [f"**{markdown.escape(view.headline.text)}**: {markdown.escape(view.sentence)}"]
+        blocks += markdown.draw(view.table) if view.table else []
+        blocks += ["\n".join(f"- {markdown.escape(remark)}" for remark in view.remarks)]
+        output.deliver("\n\n".join(filter(None, blocks)) + "\n", destination)
+    elif destination:
+        output.deliver(table.as_text(lambda width: _for_a_terminal(view, width)), destination)
+    else:
+        output.show(_for_a_terminal(view, output.stdout.width))
+
+
+def _for_a_terminal(view: View, width: int) -> Group:
+    style = f"bold {table.STYLES[view.headline.tone]}"
+    parts: list[RenderableType] = [
+        Text(printable(view.headline.text), style, no_wrap=True, overflow="ignore"),
+        Text(printable(view.sentence)),
+        Text(),
+        *(table.draw(view.table, width) if view.table else ()),
+    ]
+    return Group(*parts, *(Text(printable(remark)) for remark in view.remarks))

@@ -1,0 +1,83 @@
+"""What `compare` and `tune` share: the problems, a budget, and somewhere to keep records."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from graphbench.driver.table import Table
+from graphbench.errors import InputError
+from graphbench.results.record import Record
+from graphbench.run.assignments import workloads
+from graphbench.run.contenders import Contender, Roster
+from graphbench.run.observer import Observer
+from graphbench.run.outline import Entry, algorithms_of, graphs_of
+from graphbench.run.plan import Plan
+from graphbench.run.recording import Provenance, Session
+from graphbench.run.references import Reference, References
+from graphbench.run.workload import Workload
+
+DEFAULT_SOURCES = 3
+
+
+@dataclass
+class Budget:
+    """Seconds of measuring. Reading graphs and computing references do not count."""
+
+    seconds: float
+    _start: float = field(default_factory=time.monotonic)
+
+    @staticmethod
+    def require_valid(seconds: float) -> None:
+        if not 0 < seconds < math.inf:
+            raise InputError(f"--budget must be more than 0 seconds, not {seconds:g}.")
+
+    @property
+    def spent(self) -> float:
+        return time.monotonic() - self._start
+
+    def refund(self, seconds: float) -> None:
+        self._start += seconds
+
+
+@dataclass(frozen=True)
+class Arena:
+    plan: Plan
+    roster: Roster
+    session: Session
+    command: str | None
+    keep: Callable[[Sequence[Record]], object]
+    observer: Observer
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance.of(self.plan, self.command, self.session)
+
+    def pose(self, contenders: Sequence[Contender]) -> list[Workload]:
+        """The plan's problems. A user's programs are by default given only what they list."""
+        plan, chosen = self.plan, algorithms_of(self.plan)
+        tables = [each.origin for each in contenders if isinstance(each.origin, Table)]
+        if tables and not plan.algorithms:
+            shared = [each for each in chosen if all(each.name in t.algorithms for t in tables)]
+            chosen = shared or chosen
+        if not (plan.source_ids or plan.sources):
+            plan = replace(plan, sources=DEFAULT_SOURCES)
+        entries = [
+            Entry(plan, graph, algorithm, contenders, None)
+            for graph in graphs_of(plan)
+            for algorithm in chosen
+        ]
+        return workloads(entries, self.observer)
+
+    def references(
+        self, cases: Sequence[tuple[Workload, Contender]]
+    ) -> dict[tuple[Workload, str], Reference]:
+        """Also writes out the graph files that programs read."""
+        for workload, contender in cases:
+            if contender.backend and not workload.obstacle:
+                workload.task(contender)
+        found = References.of(self.plan, self.roster, self.observer).prepare(cases)
+        self.session.conditions.check(self.plan.device, self.observer)
+        return found

@@ -1,0 +1,87 @@
+"""Comparing two labels' stored runs. Nothing is measured, so the sides were not interleaved."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+from graphbench.decide.comparison import Comparison, Figures, Finding, caveats, obstacle
+from graphbench.decide.estimate import ERROR_RATE, Estimate
+from graphbench.errors import InputError, unknown
+from graphbench.results.record import Record
+from graphbench.results.statistics import Samples, speedup
+from graphbench.results.superseding import without_superseded
+from graphbench.status import Status
+
+Groups = dict[Hashable, list[Record]]
+
+
+def compare_labels(records: Sequence[Record], base: str, variant: str, margin: float) -> Comparison:
+    """Like is set against like or, if each label holds one driver setting, those two."""
+    runs = [record for record in records if record.made_by == "run" and record.label is not None]
+    known = sorted({str(record.label) for record in runs})
+    if not known:
+        raise InputError("no such run in the store has a label. Give `graphbench run` a --label.")
+    for label in (base, variant):
+        if label not in known:
+            raise unknown("label", label, known)
+    sides = [[record for record in runs if record.label == label] for label in (base, variant)]
+    by_setting = any(len({record.setting for record in side}) > 1 for side in sides)
+    bases, variants = (_groups(side, by_setting) for side in sides)
+    if not (shared := [key for key in bases if key in variants]):
+        raise InputError(
+            f"{base!r} and {variant!r} have no driver, graph, algorithm and thread count in "
+            "common. `graphbench results list` shows what each holds."
+        )
+
+    by_threads = len({bases[key][0].threads for key in shared}) > 1
+    findings = []
+    for key in bases | variants:
+        example = (bases.get(key) or variants[key])[0]
+        details = [example.setting] * by_setting + [f"threads {example.threads}"] * by_threads
+        name = example.graph.name + f" ({', '.join(details)})" * bool(details)
+        if key in shared:
+            findings.append(_finding(name, bases[key], variants[key], ERROR_RATE / len(shared)))
+        elif key in bases:  # or a variant could pass by never having run its worst case
+            missing = f"{variant!r} has no such run. Run it, or leave it out with --graph or --algo"
+            findings.append(Finding(example.algorithm, name, Status.UNCHECKED, missing))
+    return Comparison(base, variant, margin, findings, is_interleaved=False)
+
+
+def _groups(records: list[Record], by_setting: bool) -> Groups:
+    groups: Groups = defaultdict(list)
+    for each in records:
+        weights = each.weights, each.weights == "random" and each.seed
+        problem = each.algorithm, each.graph.fingerprint, weights
+        groups[problem, each.threads, by_setting and each.setting].append(each)
+    return dict(groups)
+
+
+def _finding(name: str, base: list[Record], variant: list[Record], error_rate: float) -> Finding:
+    latest = [_of_latest_version(side) for side in (base, variant)]
+    has_older = sum(map(len, latest)) < len(base) + len(variant)
+    base, variant = map(without_superseded, latest)
+    found = Finding(base[0].algorithm, name, *obstacle(base, variant))
+    if found.detail:
+        return found
+    samples = Samples(base, "median"), Samples(variant, "median")
+    if samples[0].sources.isdisjoint(samples[1].sources):
+        detail = "the two share no source. Run both with the same --source or --seed"
+        return replace(found, status=Status.UNCHECKED, detail=detail)
+    ratio = speedup([samples], 1 - error_rate)
+    older = ("a label has several versions or machines, and only its latest is used",) * has_older
+    return replace(
+        found,
+        estimate=Estimate(ratio.estimate, ratio.interval),
+        figures=Figures.of(base, variant),
+        observations=ratio.rounds,
+        notes=caveats(base[-1], variant[-1]) + older,
+    )
+
+
+def _of_latest_version(records: list[Record]) -> list[Record]:
+    def identity(record: Record) -> object:
+        return record.machine.id, record.device, record.version, record.versions
+
+    return [record for record in records if identity(record) == identity(records[-1])]

@@ -1,0 +1,168 @@
+"""The settings that `tune` may try, and the order in which it tries them."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from graphbench.driver import Graph, Parameter
+from graphbench.driver.parameters import Setting, Value
+from graphbench.errors import InputError, unknown
+from graphbench.run.contenders import Contender
+from graphbench.run.workload import Workload
+from graphbench.text import split_commas
+
+Point = tuple[int, ...]  # for each axis, an index into its values
+
+_MOST_ENUMERATED = 64
+
+
+@dataclass(frozen=True)
+class Axis:
+    parameter: Parameter
+    values: Sequence[Value | None]  # None leaves the choice to the backend
+
+    def bears_on(self, algorithm: str) -> bool:
+        return not self.parameter.algorithms or algorithm in self.parameter.algorithms
+
+
+@dataclass(frozen=True)
+class Space:
+    start: Setting
+    axes: Sequence[Axis]
+
+    @classmethod
+    def of(cls, start: Contender, asked: Sequence[str], workloads: Sequence[Workload]) -> Space:
+        """`asked` holds `NAME` or `NAME=a,b,c` for each parameter to search; none means all."""
+        assert start.backend is not None
+        declared = {each.name: each for each in start.traits.parameters}
+        idle = start.backend.idle_parameters
+        usable = {name: p for name, p in declared.items() if p.tunable and name not in idle}
+        axes = {}
+        for name, _, listed in (word.partition("=") for word in asked or usable):
+            if name not in usable:
+                raise unknown(f"tunable {start.setting.driver} parameter", name, usable)
+            parameter = usable[name]
+            values = [parameter.parse(each) for each in split_commas([listed])]
+            axes[name] = _axis(parameter, values or _declared(parameter, workloads), start.setting)
+            if asked and len(axes[name].values) < 2:
+                raise InputError(f"{name} has no values to try. List some: --param {name}=A,B,C")
+        names = list(dict.fromkeys(each.algorithm.name for each in workloads))
+        live = [a for a in axes.values() if len(a.values) > 1 and any(map(a.bears_on, names))]
+        if not live:
+            raise InputError(
+                f"{start.setting.driver} has no parameter to tune for {', '.join(names)}. "
+                "`graphbench drivers` lists each driver's parameters."
+            )
+        return cls(start.setting, live)
+
+    @property
+    def size(self) -> int:
+        return math.prod(len(axis.values) for axis in self.axes)
+
+    def setting(self, point: Point, algorithm: str | None = None) -> Setting:
+        """With an algorithm, what does not bear on it stays as it was, so results are shared."""
+        params = dict(self.start.params)
+        for axis, index in zip(self.axes, point, strict=True):
+            name, value = axis.parameter.name, axis.values[index]
+            if algorithm and not axis.bears_on(algorithm):
+                continue
+            if value is None:
+                params.pop(name, None)
+            elif name in params or value != axis.parameter.default:
+                params[name] = value
+        return Setting(self.start.driver, dict(sorted(params.items())))
+
+    def locate(self, params: Mapping[str, Value]) -> Point | None:
+        values = [params.get(axis.parameter.name, axis.parameter.default) for axis in self.axes]
+        pairs = list(zip(self.axes, values, strict=True))
+        if any(value not in axis.values for axis, value in pairs):
+            return None
+        return tuple(axis.values.index(value) for axis, value in pairs)
+
+    def proposals(self, scores: Mapping[Point, float], seed: int) -> Iterator[Point]:
+        """Points that `scores` lacks, to which the caller adds each before asking for the next."""
+        chance = random.Random(seed)
+        if self.size > _MOST_ENUMERATED:
+            return _guided(self, scores, seed, lambda: self._untried(scores, chance))
+        points = list(product(*(range(len(axis.values)) for axis in self.axes)))
+        chance.shuffle(points)  # so that a short budget still spans the range
+        return (point for point in points if point not in scores)
+
+    def _untried(self, scores: Mapping[Point, float], chance: random.Random) -> Point:
+        while (point := tuple(chance.randrange(len(axis.values)) for axis in self.axes)) in scores:
+            pass
+        return point
+
+
+def _guided(
+    space: Space, scores: Mapping[Point, float], seed: int, untried: Callable[[], Point]
+) -> Iterator[Point]:
+    import optuna
+    from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    sampler = optuna.samplers.TPESampler(seed=seed % 2**32)
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+    ranges: dict[str, BaseDistribution] = {
+        axis.parameter.name: IntDistribution(0, len(axis.values) - 1)
+        if axis.parameter.kind in (int, float)
+        else CategoricalDistribution(range(len(axis.values)))
+        for axis in space.axes
+    }
+    told: set[Point] = set()
+    while len(scores) < space.size:
+        for point in [point for point in scores if point not in told]:
+            params = dict(zip(ranges, point, strict=True))
+            study.add_trial(
+                optuna.create_trial(params=params, distributions=ranges, value=scores[point])
+            )
+            told.add(point)
+        trial = study.ask(ranges)
+        study.tell(trial, state=optuna.trial.TrialState.FAIL)  # its score is added as the others'
+        point = tuple(trial.params[name] for name in ranges)
+        yield _nearest_untried(space, point, scores) or untried()
+
+
+def _nearest_untried(space: Space, point: Point, scores: Mapping[Point, float]) -> Point | None:
+    """The sampler keeps coming back to its best point, whose neighbours are then worth a look."""
+    nearby = [
+        (*point[:place], index, *point[place + 1 :])
+        for place, axis in enumerate(space.axes)
+        for index in (point[place] - 1, point[place] + 1)
+        if 0 <= index < len(axis.values)
+    ]
+    return next((each for each in (point, *nearby) if each not in scores), None)
+
+
+def _axis(parameter: Parameter, values: Sequence[Value], start: Setting) -> Axis:
+    current = start.params.get(parameter.name, parameter.default)
+    distinct = list(dict.fromkeys([*values, *([] if current is None else [current])]))
+    if parameter.kind in (int, float):
+        distinct.sort()
+    is_optional = parameter.default is None and values and parameter.kind is not bool
+    return Axis(parameter, [None, *distinct] if current is None or is_optional else distinct)
+
+
+def _declared(parameter: Parameter, workloads: Sequence[Workload]) -> list[Value]:
+    if parameter.per_weight:
+        units = {_typical_weight(each.graph) for each in workloads if each.weights}
+        scaled = [unit * float(factor) for unit in units for factor in parameter.suggestions]
+        return [parameter.kind(each) for each in scaled if parameter.kind is float or each >= 1]
+    listed = parameter.suggestions or parameter.choices
+    if parameter.kind is bool and not listed:
+        return [False, True]
+    return [parameter.kind(each) for each in listed]
+
+
+def _typical_weight(graph: Graph) -> float:
+    """A power of two, so that like graphs share their candidates."""
+    assert graph.weights is not None
+    sample = graph.weights[:: graph.arcs // 10_000 + 1]
+    positive = sample[sample > 0]
+    return 2.0 ** round(math.log2(np.median(positive))) if len(positive) else 1.0

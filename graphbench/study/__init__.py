@@ -1,0 +1,1 @@
+"""Whole evaluations: suites, repeating one from its results, and running one on Slurm."""

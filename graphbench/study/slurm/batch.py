@@ -1,0 +1,139 @@
+"""The folder of one submission, beside the store. Each file in it has a single writer.
+
+SQLite's locks cannot be trusted on a shared filesystem, so no job ever opens the store.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from graphbench.errors import InputError
+from graphbench.results.record import Record
+from graphbench.results.store import Store
+
+_FORMAT = 1
+_MANIFEST = "batch.json"
+
+
+def folder_of(store: Store) -> Path:
+    return Path(f"{store.path.absolute()}.slurm")
+
+
+def workload_key(fingerprint: str, algorithm: str) -> str:
+    return f"{algorithm} on {fingerprint}"
+
+
+@dataclass(frozen=True)
+class JobFiles:
+    folder: Path
+    index: int
+
+    def append(self, record: Record) -> None:
+        with _explained(self.folder), self._path("jsonl").open("a") as file:
+            file.write(json.dumps(record.to_dict(), allow_nan=False) + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+
+    def lines(self) -> list[bytes]:
+        """A record each, without one that the job was in the middle of writing."""
+        with _explained(self.folder):
+            path = self._path("jsonl")
+            return path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+
+    def records(self) -> list[Record]:
+        with _explained(self._path("jsonl")):
+            return [Record.from_dict(json.loads(line)) for line in self.lines()]
+
+    def conclude(self, *, error: str = "", notes: Sequence[str] = ()) -> None:
+        _write(self._path("end.json"), {"error": error, "notes": notes})
+
+    def conclusion(self) -> dict[str, Any] | None:
+        return _read(self._path("end.json"))
+
+    def remember(self, **facts: object) -> None:
+        """For the submitting side, since Slurm forgets a job minutes after it ends."""
+        _write(self._path("seen.json"), facts)
+
+    def remembered(self) -> dict[str, Any]:
+        return _read(self._path("seen.json")) or {}
+
+    def log(self) -> Path | None:
+        logs = self.folder / "logs"
+        in_an_array = logs.glob(f"*_{self.index}_0_log.out")
+        alone = (path for path in logs.glob("*_0_log.out") if path.name.count("_") == 2)
+        return next(in_an_array, None) or next(alone, None)
+
+    def _path(self, ending: str) -> Path:
+        return self.folder / f"{self.index}.{ending}"
+
+
+@dataclass(frozen=True)
+class Job:
+    title: str
+    cases: int
+    workloads: Sequence[str]  # keys, by which a later --resume knows what is under way
+    sent_at: str
+    files: JobFiles
+
+
+@dataclass(frozen=True)
+class Batch:
+    folder: Path
+    jobs: Sequence[Job]
+
+    @property
+    def name(self) -> str:
+        """Its jobs' name in Slurm. Unlike their ids, it is known before they are submitted."""
+        return f"graphbench-{self.folder.name}"
+
+    @classmethod
+    def create(cls, store: Store, jobs: Sequence[dict[str, Any]]) -> Batch:
+        now = datetime.now(UTC)
+        folder = folder_of(store) / f"{now:%Y%m%d-%H%M%S-%f}-{uuid.uuid4().hex[:4]}"
+        jobs = [job | {"sent_at": now.isoformat(timespec="microseconds")} for job in jobs]
+        with _explained(folder):
+            folder.mkdir(parents=True)
+        _write(folder / _MANIFEST, {"format": _FORMAT, "jobs": jobs})
+        return cls.open(folder)
+
+    @classmethod
+    def open(cls, folder: Path) -> Batch:
+        manifest = _read(folder / _MANIFEST) or {}
+        if manifest.get("format") != _FORMAT:
+            raise InputError(f"{folder} is from a newer graphbench. Upgrade to collect it.")
+        jobs = [Job(**job, files=JobFiles(folder, i)) for i, job in enumerate(manifest["jobs"])]
+        return cls(folder, jobs)
+
+    @classmethod
+    def all_of(cls, store: Store) -> list[Batch]:
+        return [cls.open(path.parent) for path in sorted(folder_of(store).glob(f"*/{_MANIFEST}"))]
+
+
+def _write(path: Path, value: object) -> None:
+    with _explained(path):
+        draft = path.with_name(f"{path.name}.{os.getpid()}.partial")
+        draft.write_text(json.dumps(value))
+        draft.rename(path)
+
+
+def _read(path: Path) -> dict[str, Any] | None:
+    with _explained(path):
+        return dict(json.loads(path.read_bytes())) if path.exists() else None
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot use {path}: {error.strerror}. Check space and rights.") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged ({error}). Delete it, and use --resume.") from error

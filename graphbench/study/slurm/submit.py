@@ -1,0 +1,110 @@
+"""Getting the graphs, and sending out as one job array whatever is left to run."""
+
+from __future__ import annotations
+
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from filelock import FileLock
+
+from graphbench.driver.failures import last_words
+from graphbench.errors import InputError
+from graphbench.results.store import Store
+from graphbench.run import answers, resuming
+from graphbench.run.assignments import Assignment, Ledger, assign
+from graphbench.run.observer import Observer
+from graphbench.run.outline import outline, rosters
+from graphbench.run.recording import Session
+from graphbench.study.slurm.batch import Batch, folder_of, workload_key
+from graphbench.study.slurm.collect import collect
+from graphbench.study.slurm.job import run_job
+from graphbench.study.suite import Suite
+from graphbench.text import counted
+
+_MOST_JOBS = 1000  # Slurm's default limit on an array
+
+
+def submit(suite: Suite, store: Store, observer: Observer, *, resume: bool) -> list[Batch]:
+    """The batches to wait for: the new one, and any that have some of the plan under way."""
+    _require_slurm()
+    entries = outline(suite.plans, rosters(asks_backends=False), observer)
+    for folder in {plan.answers for plan in suite.plans if plan.answers}:
+        answers.make_folder(folder)
+    store.require_writable()
+    with _one_submitter(store):
+        earlier = Batch.all_of(store) if resume else []
+        jobs = collect(earlier, store).jobs
+        ledger = Ledger(resuming.stored(store) if resume else (), any_threads=True)
+        shares: dict[str, list[Assignment]] = defaultdict(list)
+        for assignment in assign(entries, ledger, observer):
+            shares[_key(assignment)].append(assignment)
+        run = resuming.continued(Session(), ledger, observer).run
+        active = [job for job in jobs if job.is_active and shares.keys() & job.job.workloads]
+        if active:
+            observer.note(f"Leaving alone {counted(len(active), 'job')} still in the queue.")
+        busy = {key for job in active for key in job.job.workloads}
+        batches = [b for b in earlier if any(job.job.files.folder == b.folder for job in active)]
+        if missing := [share for key, share in shares.items() if key not in busy]:
+            batches.append(_send(missing, suite, run, store, observer))
+    return batches
+
+
+def _key(assignment: Assignment) -> str:
+    """Whatever is compared on one workload has one key, and so one job and one node."""
+    workload = assignment.workload
+    return workload_key(workload.loaded.stored.fingerprint, workload.algorithm.name)
+
+
+def _send(
+    shares: list[list[Assignment]], suite: Suite, run: str, store: Store, observer: Observer
+) -> Batch:
+    import submitit
+
+    size = -(-len(shares) // _MOST_JOBS)
+    work = [
+        [assignment for share in shares[start : start + size] for assignment in share]
+        for start in range(0, len(shares), size)
+    ]
+    batch = Batch.create(store, [_described(assignments) for assignments in work])
+    threads = max((plan.threads for plan in suite.plans if plan.threads), default=None)
+    executor = submitit.SlurmExecutor(batch.folder / "logs")
+    executor.update_parameters(job_name=batch.name, **suite.request.for_submitit(threads))
+    try:
+        sent = executor.map_array(run_job, work, [run] * len(work), [j.files for j in batch.jobs])
+    except submitit.core.utils.FailedJobError as error:
+        shutil.rmtree(batch.folder)
+        raise InputError(
+            f"Slurm refused the jobs ({last_words(str(error))}). Check the suite's [slurm] table."
+        ) from error
+    cases = counted(sum(job.cases for job in batch.jobs), "case")
+    array = sent[0].job_id.partition("_")[0]
+    observer.note(f"Sent {cases} in {counted(len(sent), 'job')}, as Slurm job {array}.")
+    return batch
+
+
+def _described(assignments: Sequence[Assignment]) -> dict[str, Any]:
+    titles = list(dict.fromkeys(str(each.workload) for each in assignments))
+    return {
+        "title": titles[0] + f" and {len(titles) - 1} more" * (len(titles) > 1),
+        "cases": sum(each.cases for each in assignments),
+        "workloads": list(dict.fromkeys(map(_key, assignments))),
+    }
+
+
+def _require_slurm() -> None:
+    if not all(map(shutil.which, ("sbatch", "squeue", "srun"))):
+        raise InputError("Slurm's commands are not on the PATH. Use --slurm on a login node.")
+    if not find_spec("submitit"):
+        raise InputError("--slurm needs submitit. In graphbench's checkout: pip install '.[slurm]'")
+
+
+@contextmanager
+def _one_submitter(store: Store) -> Iterator[None]:
+    """Or two at once would each find the same cases missing."""
+    folder_of(store).mkdir(exist_ok=True)
+    with FileLock(folder_of(store) / "submitting.lock"):
+        yield

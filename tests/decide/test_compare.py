@@ -1,0 +1,161 @@
+import json
+from itertools import groupby
+from pathlib import Path
+
+import pytest
+from support import THERE, record, rounds, store
+
+from graphbench import Status
+
+GATE = "--graph karate --fail-if-slower 5 --json"
+ONE_PAIR = "--graph karate --algo bfs --source 1,2 --budget 0.001 --json"
+
+
+def steps():
+    return [json.loads(line) for line in Path("log").read_text().splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("ms", "verdict", "code"), [(5, "faster", 0), (10.2, "same", 0), (12, "slower", 5)]
+)
+def test_two_builds_get_a_verdict_and_an_exit_code(cli, scripted, ms, verdict, code):
+    scripted("old", "ms=10")
+    scripted("new", f"ms={ms}")
+    outcome = cli(f"compare old new {GATE}")
+    found = outcome.json
+    assert (found["verdict"], outcome.code) == (verdict, code)
+    [workload] = found["workloads"]
+    ratios = [workload[f"{each}_speedup"] for each in ("min", "median", "max")]
+    assert [found["speedup"], *found["interval"], *ratios] == pytest.approx([10 / ms] * 6)
+    assert workload["observations"] == 4
+
+
+def test_a_pull_request_comment_and_the_stored_pairs(cli, scripted):
+    scripted("mine", "ms=$delay", '{ delay = [10, 20], note = "<b>@all|" }')
+    outcome = cli("compare mine mine:delay=20 --graph karate --format markdown")
+    assert outcome.code == 0  # it is no gate
+    assert outcome.out.startswith(r"**slower**: mine:delay=20:note=&lt;b&gt;\@all\| has 0.500×")
+    assert "| tc on karate | 0.500× | 0.500× | 0.500× | 0.500× (0.500–0.500) | 4 |" in outcome.out
+    assert {each["made_by"] for each in cli("results export").json} == {"compare"}
+    assert len(cli("report --json").json["cells"]) == 2
+
+    cli("run --driver mine --graph karate --algo tc")
+    assert [cell["rounds"] for cell in cli("report --json").json["cells"]] == [1]
+    assert len(cli("report --json --made-by run,compare").json["cells"]) == 3
+
+
+def test_too_small_a_budget_is_inconclusive_and_does_not_pass_the_gate(cli, scripted):
+    scripted("mine", "ms=10")
+    outcome = cli(f"compare mine mine {GATE} --budget 0.001")
+    assert (outcome.code, outcome.json["verdict"]) == (6, "inconclusive")
+    assert "no change could have been detected. Raise --budget" in outcome.words
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "code"),
+    [("ms=1; total=46", "wrong", 3), ("exit 9", "crashed", 4), ("ms=0", "verified", 6)],
+)
+def test_a_variant_without_a_sound_time_is_never_faster(cli, scripted, script, status, code):
+    scripted("old", "ms=10")
+    scripted("new", script)
+    outcome = cli(f"compare old new {GATE}")
+    found = outcome.json
+    assert (outcome.code, found["status"]) == (code, status)
+    assert (found["verdict"], found["speedup"]) == ("inconclusive", None)
+
+
+def test_a_variant_that_takes_too_long_is_stopped_and_slower(cli, scripted):
+    scripted("old", "ms=10")
+    scripted("new", "sleep 300")
+    outcome = cli(f"compare old new {GATE}")
+    assert (outcome.code, outcome.json["verdict"]) == (5, "slower")
+    assert outcome.json["workloads"][0]["cut_off"]
+
+
+@pytest.mark.usefixtures("fakes")
+class TestLibraries:
+    def test_a_pair_is_two_live_workers_in_random_order_on_the_same_sources(self, cli):
+        cli(f"compare fake:log=log fake:log=log {ONE_PAIR.replace('0.001', '0.6')}")
+        solves = [each for each in steps() if each["step"].startswith("solve")]
+        assert {each["waits"] for each in solves} == {"passive"}
+        first, second = list(dict.fromkeys(each["pid"] for each in solves))[:2]
+        of_pair = [each for each in solves if each["pid"] in (first, second)]
+        turns = [[e["pid"] for e in group] for _, group in groupby(of_pair, lambda e: e["step"])]
+        assert turns[:2] == [[first, first, second, second]] * 2  # with the warm-up
+        assert all(sorted(turn) == sorted([first, second]) for turn in turns[2:])
+
+    def test_every_runs_answer_is_checked(self, cli):
+        outcome = cli(f"compare fake fake:lie=stale {ONE_PAIR} --warmup 0")
+        assert (outcome.code, outcome.json["status"]) == (3, "wrong")
+
+    @pytest.mark.parametrize("variant", ["fake:lie=silent", "unimportable"])
+    def test_an_unchecked_or_missing_side_exits_with_4(self, cli, variant):
+        assert cli(f"compare fake {variant} {ONE_PAIR} --fail-if-slower 5").code == 4
+
+    def test_two_that_do_not_fit_together_take_turns(self, cli):
+        outcome = cli(f"compare fake:fail=crowded:log=log fake:fail=crowded:log=log {ONE_PAIR}")
+        assert (outcome.code, outcome.json["status"]) == (0, "verified")
+        assert "did not fit in memory together" in outcome.words
+        assert set(cli("results export").statuses) == {"verified"}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("scipy scipi", "Did you mean 'scipy'"),
+        ("a b --budget 0", "--budget"),
+        ("a b --budget nan", "--budget"),
+        ("a b --fail-if-slower -1", "--fail-if-slower"),
+        ("a b --cutoff 0.5", "--cutoff"),
+        ("a b --format latex", "table, markdown, json"),
+    ],
+)
+def test_bad_arguments(cli, options, cause):
+    outcome = cli(f"compare {options}")
+    assert (outcome.code, cause in outcome.words) == (2, True)
+
+
+class TestLabels:
+    def test_they_are_compared_with_a_warning(self, cli):
+        store(rounds("a", [10, 10.1, 9.9], label="v1") + rounds("a", [13, 13.1, 12.9], label="v2"))
+        outcome = cli("compare v1 v2 --labels --fail-if-slower 5")
+        assert outcome.code == 5
+        assert "slower v2 has 0.769×" in outcome.words
+        assert "not interleaved" in outcome.words
+        assert "Did you mean 'v2'" in cli("compare v1 v22 --labels").err
+
+    def test_noise_is_inconclusive_and_says_what_it_could_have_seen(self, cli):
+        store(
+            rounds("a", [10, 11, 9], label="v1")
+            + rounds("a", [9, 10, 11], label="v2", machine=THERE)
+        )
+        outcome = cli("compare v1 v2 --labels --fail-if-slower 5")
+        assert outcome.code == 6
+        assert "a change of about 26% or more could have been detected" in outcome.words
+        assert "different machines" in outcome.words
+
+    def test_one_slower_workload_fails_the_gate_whatever_the_mean(self, cli):
+        for graph, ms in (("g", 20), ("h", 1)):
+            store(rounds("a", [10] * 3, label="v1", graph=graph))
+            store(rounds("a", [ms] * 3, label="v2", graph=graph))
+        outcome = cli("compare v1 v2 --labels --fail-if-slower 5 --json")
+        assert (outcome.code, outcome.json["verdict"]) == (5, "faster")
+        assert outcome.json["speedup"] == pytest.approx(5**0.5)
+
+    def test_a_variant_that_is_wrong_anywhere_is_faster_nowhere(self, cli):
+        store(rounds("a", [10] * 3, label="v1") + rounds("a", [1] * 3, label="v2"))
+        store([record(label="v1", graph="h"), record(label="v2", graph="h", status=Status.WRONG)])
+        outcome = cli("compare v1 v2 --labels --json")
+        assert (outcome.code, "faster" in outcome.out) == (3, False)
+
+    def test_a_workload_that_the_variant_skipped_is_not_passed_over(self, cli):
+        store(rounds("a", [10] * 3, label="v1") + rounds("a", [10] * 3, label="v2"))
+        store([record(label="v1", graph="h")])
+        assert cli("compare v1 v2 --labels").code == 4
+        assert cli("compare v1 v2 --labels --graph g --fail-if-slower 5").code == 0
+
+    def test_a_looser_stopping_rule_gets_no_speed_up(self, cli):
+        looser = {"stopping_rule": "stops at once", "comparable": False}
+        store(rounds("a", [10] * 3, label="v1") + rounds("b", [1] * 3, label="v2", **looser))
+        outcome = cli("compare v1 v2 --labels --json")
+        assert (outcome.code, outcome.json["speedup"]) == (4, None)

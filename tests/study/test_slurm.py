@@ -1,0 +1,105 @@
+"""Against the real Slurm that scripts/with-slurm starts, and never a cluster that is just there."""
+
+import os
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from support import wait_until
+
+needs_slurm = pytest.mark.skipif(
+    "GRAPHBENCH_TEST_SLURM" not in os.environ, reason="run the tests through scripts/with-slurm"
+)
+pytestmark = [pytest.mark.usefixtures("fakes"), pytest.mark.xdist_group("slurm")]
+
+STUDY = 'graphs = "karate"\nalgorithms = ["bfs", "tc"]\nsource = [1, 2, 3]\nruns = 1\nwarmup = 0\n'
+
+
+def slurm(*command):
+    return subprocess.check_output(command, text=True).strip()
+
+
+def cases(records):
+    return Counter((r["driver"], r["algorithm"], r["source"], r["round"]) for r in records)
+
+
+@needs_slurm
+def test_compared_drivers_share_a_job_and_availability_is_decided_on_the_node(cli, scripted):
+    scripted("mine", "ms=1")
+    Path("graphbench.toml").write_text(Path("graphbench.toml").read_text().replace('"sh"', '"nsh"'))
+    Path("bin").mkdir()
+    Path("bin/nsh").symlink_to("/bin/sh")
+    request = f'[slurm]\ntime = "00:10:00"\nsetup = ["export PATH=$PATH:{Path.cwd()}/bin"]'
+    Path("s.toml").write_text(f'{STUDY}drivers = ["scipy", "mine"]\n{request}')
+
+    outcome = cli("run s.toml --slurm --json")
+    assert outcome.code == 0
+    assert Counter(outcome.statuses) == {"verified": 5, "unsupported": 3}
+    jobs = {(each["algorithm"], each["job"]) for each in outcome.json}
+    assert len(jobs) == len({job for _, job in jobs}) == 2
+    facts = slurm("scontrol", "show", "job", outcome.json[0]["job"])
+    assert {"TimeLimit=00:10:00", "OverSubscribe=NO", "Requeue=0"} <= set(facts.split())
+
+    assert cli("results collect --json").json["added"] == 0
+    assert "Sent" not in cli("run s.toml --slurm --resume").err
+    assert len(cli("results export").json) == 8
+
+
+@needs_slurm
+def test_a_cancelled_job_shows_as_such_and_resumes_with_nothing_lost_or_doubled(cli):
+    Path("s.toml").write_text(f'{STUDY}drivers = ["fake:fail=gate:at=1:log=log"]\nrounds = 2')
+    assert cli("run s.toml --slurm --detach").code == 0
+    wait_until(lambda: Path("log").exists() and "waiting" in Path("log").read_text())
+    running, _ = cli("results collect --json").json["jobs"]
+    assert (running["state"], running["done"]) == ("running", 1)
+    assert "Sent" not in cli("run s.toml --slurm --resume --detach").err
+    assert "would be run twice" in cli("run s.toml --resume").words
+
+    slurm("scancel", running["id"])
+    outcome = cli("results collect --wait --json")
+    assert (outcome.code, [j["state"] for j in outcome.json["jobs"]]) == (4, ["cancelled", "done"])
+
+    Path("log.open").touch()
+    outcome = cli("run s.toml --slurm --resume --json")
+    assert (outcome.code, "Sent 5 cases in 1 job" in outcome.words) == (0, True)
+    stored = cli("results export")
+    assert (stored.statuses, set(cases(stored.json).values())) == (["verified"] * 8, {1})
+    outcome = cli("results collect")
+    assert (outcome.code, "cancelled, resumed" in outcome.words) == (0, True)
+
+
+@needs_slurm
+def test_jobs_that_slurm_has_forgotten_are_lost_or_told_by_their_log(cli, monkeypatch):
+    Path("s.toml").write_text(f'{STUDY}drivers = "scipy"\n[slurm]\npartition = "closed"')
+    cli("run s.toml --slurm --detach")
+    first, second = cli("results collect --json").json["jobs"]
+    assert (first["state"], second["state"]) == ("queued", "queued")
+    slurm("scancel", first["id"], second["id"])
+    [logs] = Path("graphbench.db.slurm").glob("*/logs")
+    last_line = (
+        "slurmstepd: error: *** JOB 9 ON n CANCELLED AT 2026-01-01T10:00:00 DUE TO PREEMPTION ***"
+    )
+    (logs / f"{second['id']}_0_log.out").write_text(last_line)
+    (logs.parent / "0.jsonl").write_text('{"driver": "cut sho')
+
+    monkeypatch.setenv("PATH", "")
+    outcome = cli("results collect --json")
+    assert (outcome.code, [j["state"] for j in outcome.json["jobs"]]) == (4, ["lost", "pre-empted"])
+    monkeypatch.setenv("PATH", os.defpath)
+    assert cli("run s.toml --resume --json").statuses == ["verified"] * 4
+    assert cli("results collect").code == 0
+
+
+@needs_slurm
+def test_a_refusal_is_explained_and_leaves_no_batch(cli):
+    Path("s.toml").write_text(f'{STUDY}drivers = "scipy"\n[slurm]\ngpus = 8')
+    outcome = cli("run s.toml --slurm")
+    assert (outcome.code, "Slurm refused the jobs" in outcome.words) == (2, True)
+    assert "there are no jobs" in cli("results collect").err
+
+
+def test_without_slurm_the_message_says_where_to_go(cli, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    outcome = cli("run --slurm")
+    assert (outcome.code, "login node" in outcome.words) == (2, True)

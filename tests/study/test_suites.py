@@ -1,0 +1,176 @@
+import json
+import random
+import shutil
+import time
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from support import start, wait_until
+
+from graphbench.results.store import Store
+
+pytestmark = pytest.mark.usefixtures("fakes")
+
+STUDY = """
+label = "paper"
+drivers = ["scipy", { driver = "fake", params = { ms = [0, 1], pause = 0 } }]
+graphs = ["karate", "kron:4"]
+threads = [1, 2]
+rounds = 2
+
+[[part]]
+algorithms = ["bfs"]
+sources = 3
+
+[[part]]
+algorithms = ["triangles"]
+rounds = 1
+
+[[exclude]]
+drivers = ["fake:ms=1"]
+graphs = ["builtin"]
+
+[[exclude]]
+drivers = ["scipy"]
+threads = [2]
+"""
+
+
+def suite(text, name="suite.toml"):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text(text)
+
+
+def cases(records):
+    keys = ("driver", "params", "algorithm", "source", "round", "threads", "status", "answer")
+    return Counter(json.dumps([r["graph"]["fingerprint"], *map(r.get, keys)]) for r in records)
+
+
+def test_a_dry_run_lists_grids_parts_and_exclusions_and_touches_nothing(cli):
+    suite(STUDY)
+    found = cli("run suite.toml --dry-run --json").json
+    bfs = {(c["graph"], c["driver"], c["threads"]) for c in found["cases"] if c["cases"] == 6}
+    fast, slow = "fake:ms=0:pause=0", "fake:ms=1:pause=0"
+    assert bfs == {
+        *(("karate", driver, threads) for driver, threads in [("scipy", 1), (fast, 1), (fast, 2)]),
+        *(("kron:4", driver, threads) for driver in (fast, slow) for threads in (1, 2)),
+        ("kron:4", "scipy", 1),
+    }
+    assert (found["total"], found["downloads"]) == (8 * 6 + 8, [])
+    assert not Path("graphbench.db").exists()
+    assert cli("run suite.toml --dry-run --json --rounds 1 --source 1").json["total"] == 16
+
+
+@pytest.mark.parametrize(("name", "downloads"), [("quick", 0), ("gap", 5), ("gpu", 7)])
+def test_the_shipped_suites_are_valid(cli, empty_cache, name, downloads):
+    outcome = cli(f"run {name} --dry-run --driver scipy")
+    assert (outcome.code, outcome.out.count("To download")) == (0, downloads)
+    assert not list(empty_cache.rglob("*.part"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("ronds = 3", "suite.toml: unknown key 'ronds'. Did you mean 'rounds'?"),
+        ('rounds = "3"', "rounds: it must be a whole number"),
+        ("rounds = true", "rounds: it must be a whole number"),
+        ("graphs = []", "graphs: the list is empty"),
+        ('graphs = ["karat"]', "graphs: unknown graph 'karat'. Did you mean 'karate'?"),
+        ('graphs = ["kron:99"]', "graphs: kron:99: the scale"),
+        ('algorithms = ["bsf"]', "algorithms: unknown algorithm 'bsf'. Did you mean 'bfs'?"),
+        ('drivers = ["scipi"]', "drivers: unknown driver 'scipi'. Did you mean 'scipy'?"),
+        ('drivers = [{ driver = "fake", parms = {} }]', "Did you mean 'params'?"),
+        ('drivers = [{ driver = "fake", params = { pase = [1] } }]', "Did you mean 'pause'?"),
+        ("[drivers.mine]\ntime = 1", "go in graphbench.toml"),
+        ("sources = [1, 2]", "write source = [1, 2]"),
+        ("memory_limit = 8", "memory_limit: '8' is not a size"),
+        ("[[part]]\n[[part]]\nrun = 1", "[[part]] 2: unknown key 'run'. Did you mean 'runs'?"),
+        ("[part]\nruns = 1", "double brackets"),
+        ('[[exclude]]\ngraphs = ["kron:11"]', "[[exclude]] 1: graphs: 'kron:11' matches nothing"),
+        ('drivers = ["scipy"]\n[[exclude]]\ndrivers = "scipy"', "nothing to run"),
+        ("[slurm]\npartiton = 'a'", "slurm: unknown key 'partiton'. Did you mean 'partition'?"),
+        ('[slurm]\npartition = "a\\nrm x"', "a name without spaces"),
+        ("rounds = ", "not valid TOML"),
+        ('graphs = "karate"\ndrivers = "scipy"\n[[part]]\n[[part]]\nsource = 99', "no vertex '99'"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_runs(cli, text, message):
+    suite(text)
+    outcome = cli("run suite.toml")
+    assert (outcome.code, Path("graphbench.db").exists()) == (2, False)
+    assert message in outcome.words
+
+
+def test_files_and_published_sources_are_found_beside_the_suite(cli):
+    part = '[[part]]\ngraphs = "g.mtx"\n'
+    suite(f'drivers = "scipy"\nalgorithms = "bfs"\nsources = "published"\n{part * 2}', "s/a.toml")
+    cli("datasets generate grid:4 s/g.mtx")
+    assert "comes with no g_sources.mtx" in cli("run s/a.toml").err
+    Path("s/g_sources.mtx").write_text("%%MatrixMarket matrix array real general\n% c\n2 1\n7\n3\n")
+    assert [each["source"] for each in cli("run s/a.toml --json").json] == [7, 3]  # and only once
+
+
+def test_a_study_killed_at_20_random_moments_resumes_to_the_records_of_an_unbroken_one(cli):
+    suite(
+        'drivers = ["fake:ms=8", "fake:ms=8:fail=segfault:at=0"]\nalgorithms = ["bfs", "tc"]\n'
+        'graphs = "karate"\nsource = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]\nrounds = 2\nruns = 1\n'
+        "warmup = 0\nthreads = 1"
+    )
+    unbroken = cli("run suite.toml --json --store unbroken.db").json
+    chance, stored = random.Random(7), Store(Path("graphbench.db"))
+
+    def count():
+        return len(stored.records()) if stored.path.exists() else 0
+
+    for _ in range(20):
+        goal = count() + chance.choice([0, 0, 1, 2])
+        with start("run suite.toml --resume") as run:
+            next(line for line in run.stderr if line.startswith("[0/"))
+            wait_until(lambda: count() >= goal)  # noqa: B023
+            time.sleep(chance.uniform(0, 0.01))
+            run.kill()
+    assert 0 < count() < len(unbroken)
+    assert cli("run suite.toml --resume --dry-run --json").json["total"] == len(unbroken) - count()
+
+    resumed = cli("run suite.toml --resume --json")
+    exported = cli("results export").json
+    assert cases(exported) == cases(resumed.json) == cases(unbroken)
+    assert (resumed.code, len({each["run"] for each in exported})) == (4, 1)
+
+
+def test_resuming_runs_only_what_has_changed(cli):
+    def added(options):
+        before = len(cli("results export").json) if Path("graphbench.db").exists() else 0
+        cli(f"run --resume --graph g.txt --algo tc --runs 1 --driver fake:ms=300 {options}")
+        return cli("results export").statuses[before:]
+
+    Path("g.txt").write_text("1 2\n")
+    assert added("--timeout 0.2") == ["timeout"]
+    assert added("--timeout 0.2") == []
+    assert added("--timeout 60") == ["verified"]
+    assert added("--rounds 2") == ["verified"]
+    Path("g.txt").write_text("1 2\n2 3\n")
+    assert added("") == ["verified"]
+
+
+def test_a_written_suite_repeats_the_study_elsewhere_and_says_what_differs(cli):
+    Path("here").mkdir()
+    Path("here/g.txt").write_text("a b\nb c\nc a\nc d\n")
+    options = "--algo sssp,tc --sources 2 --seed 5 --runs 2 --undirected --driver fake:pause=0"
+    first = cli(f"run --json --graph here/g.txt,kron:3 {options} --label", 'a "b"').json
+    cli("results suite --output here/again.toml")
+    shutil.move("here", "there")
+    again = Path("there/again.toml")
+    assert [len(part["source"]) for part in tomllib.loads(again.read_text())["part"]] == [2, 2]
+
+    again.write_text(again.read_text().replace('fake = "1.0"', 'fake = "0.9"'))
+    outcome = cli("run there/again.toml --json --store there.db")
+    assert (outcome.code, cases(outcome.json)) == (0, cases(first))
+    assert {(r["label"], r["seed"], len(r["times_ms"])) for r in outcome.json} == {('a "b"', 5, 2)}
+    assert "fake is 1.0 here, and was 0.9 in the suite" in outcome.words
+
+    Path("there/g.txt").write_text("a b\nb c\nc d\n")
+    outcome = cli("run there/again.toml --store there.db")
+    assert (outcome.code, "is not the graph that the suite pins" in outcome.words) == (2, True)
