@@ -71,6 +71,8 @@ def read(path: Path, options: Mapping[str, Any], command: str | None = None) -> 
         for number, fields in enumerate(excludes, 1):
             with at(f"[[exclude]] {number}"):
                 exclusions.append(_exclusion(fields, plans, folder))
+    if "drivers" in options:
+        options = {"baseline": None, **options}
     if "graphs" in options:
         options = {**options, "fingerprint": None}
     whole_suite: dict[str, Any] = {"exclusions": exclusions, "suite_command": command}

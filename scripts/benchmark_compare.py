@@ -1,0 +1,136 @@
+"""How often `compare` errs, on a quiet machine and beside a bursty busy process.
+
+Usage: .venv/bin/python scripts/benchmark_compare.py FOLDER
+
+Each trial is a whole `graphbench compare` on kron:16, appended to FOLDER/trials.jsonl, so the
+script can be stopped and started again. The 260 trials take about an hour. It needs a C compiler.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from targets import Target, conclude
+
+_ROOT = Path(__file__).resolve().parent.parent
+_EXAMPLE = _ROOT / "docs" / "examples" / "own-program"
+_GATE = "--graph kron:16 --fail-if-slower 5 --budget 30 --json --store trial.db"
+_PRINTING = 'printf("took'
+_PLANTED = "for (double end = start + 1.2 * (now_ms() - start); now_ms() < end;);\n"
+# It spins and sleeps by turns, for 0.05 to 1 s at a time.
+_BURSTS = """
+import random, time
+while True:
+    end = time.monotonic() + random.uniform(0.05, 1)
+    while time.monotonic() < end:
+        pass
+    time.sleep(random.uniform(0.05, 1))
+"""
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    algorithm: str
+    driver: str
+    slowed: str
+    trials: int  # of identical code, and as many of the slowdown
+
+
+_SUBJECTS = [
+    Subject("native", "pr", "native", "slowed", 100),
+    Subject("a C program", "bfs", "mine", "mine-slowed", 30),
+]
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
+    os.chdir(sys.argv[1])
+    _build_the_programs()
+    log = Path("trials.jsonl")
+    trials = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+    for is_busy in (False, True):
+        with _company(is_busy), log.open("a") as file:
+            for subject in _SUBJECTS:
+                for number in range(subject.trials // 2):
+                    for variant in (subject.driver, subject.slowed):
+                        if number >= len(_among(trials, variant, is_busy)):
+                            trials.append(_trial(subject, variant) | {"busy": is_busy})
+                            print(json.dumps(trials[-1]), file=file, flush=True)
+    conclude(*(target for subject in _SUBJECTS for target in _targets(subject, trials)))
+
+
+def _build_the_programs() -> None:
+    source, table = ((_EXAMPLE / name).read_text() for name in ("my_bfs.c", "graphbench.toml"))
+    assert source.count(_PRINTING) == 1
+    shutil.copy(_EXAMPLE / "my_bfs.c", "my_bfs.c")
+    Path("slowed_bfs.c").write_text(source.replace(_PRINTING, _PLANTED + _PRINTING))
+    for name in ("my_bfs", "slowed_bfs"):
+        subprocess.run(["cc", "-O2", "-o", name, f"{name}.c"], check=True)
+    slowed = table.replace("mine", "mine-slowed").replace("my_bfs", "slowed_bfs")
+    Path("graphbench.toml").write_text(table + slowed)
+
+
+@contextmanager
+def _company(is_busy: bool) -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", _BURSTS if is_busy else ""]) as process:
+        try:
+            yield
+        finally:
+            process.kill()
+
+
+def _trial(subject: Subject, variant: str) -> dict[str, Any]:
+    Path("trial.db").unlink(missing_ok=True)
+    paths = [str(_ROOT / "tests" / "doubles" / "slowed"), os.environ.get("PYTHONPATH")]
+    line = f"compare {subject.driver} {variant} --algo {subject.algorithm} {_GATE}"
+    outcome = subprocess.run(
+        [sys.executable, "-m", "graphbench", *line.split()],
+        capture_output=True,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
+    )
+    if not outcome.stdout:
+        sys.exit(outcome.stderr.decode())
+    found = json.loads(outcome.stdout)
+    kept = {key: found[key] for key in ("verdict", "speedup", "interval", "spent_s")}
+    pairs = found["workloads"][0]["observations"]
+    return {"variant": variant, "exit": outcome.returncode, "pairs": pairs, **kept}
+
+
+def _among(trials: list[dict[str, Any]], variant: str, *busy: bool) -> list[dict[str, Any]]:
+    return [each for each in trials if each["variant"] == variant and each["busy"] in busy]
+
+
+def _targets(subject: Subject, trials: list[dict[str, Any]]) -> list[Target]:
+    for variant in (subject.driver, subject.slowed):
+        for is_busy in (False, True):
+            own = _among(trials, variant, is_busy)
+            exits = {code: sum(each["exit"] == code for each in own) for code in (0, 5, 6)}
+            print(
+                f"{variant}, {'busy' if is_busy else 'quiet'}: exits {exits}, median "
+                f"{median(each['pairs'] for each in own):g} pairs in "
+                f"{median(each['spent_s'] for each in own):.0f} s"
+            )
+    identical, slowed = (_among(trials, v, False, True) for v in (subject.driver, subject.slowed))
+    alarms = sum(each["verdict"] in ("faster", "slower") for each in identical)
+    refusals = sum(each["exit"] != 0 for each in identical)
+    misses = sum(each["exit"] != 5 for each in slowed)
+    return [
+        Target(f"{subject.name}: identical code called different", alarms / subject.trials, 0.02),
+        Target(f"{subject.name}: identical code not passed", refusals / subject.trials, 0.1),
+        Target(f"{subject.name}: a 20% slowdown not caught", misses / subject.trials, 0.1),
+    ]
+
+
+if __name__ == "__main__":
+    main()
