@@ -4,7 +4,10 @@ import sys
 import tomllib
 
 import pytest
+import typer
 from support import ROOT
+
+from graphbench.cli.app import app
 
 SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
@@ -30,20 +33,30 @@ def test_help_loads_nothing_heavy():
     assert not {"numpy", "scipy", "pyarrow", "matplotlib", "networkx"} & set(loaded)
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "",
-        "run",
-        "report",
-        "compare",
-        "tune",
-        "results suite",
-        "results collect",
-        "results merge",
-        "datasets import",
-        "drivers check",
-    ],
-)
+def commands(command, *path):
+    yield " ".join(path)
+    for name, each in getattr(command, "commands", {}).items():
+        yield from commands(each, *path, name)
+
+
+@pytest.mark.parametrize("command", list(commands(typer.main.get_command(app))))
 def test_help_has_an_example(cli, command):
     assert f"Example: graphbench {command}" in cli(f"{command} --help").words
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("tu", "tune"),
+        ("run --driver scipy,gun", "scipy,gunrock"),
+        ("compare scipy cu", "cugraph"),
+        ("run --algo s", "sssp"),
+        ("datasets info kar", "karate"),
+        ("report --format la", "latex"),
+    ],
+)
+def test_the_shell_completes_commands_and_names(cli, monkeypatch, typed, offered):
+    monkeypatch.setenv("_GRAPHBENCH_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"graphbench {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert cli("").out.split() == [offered]

@@ -10,8 +10,9 @@ from graphbench.cli.options import option
 
 
 def compare(
-    base: Annotated[str, typer.Argument(metavar="BASE", help="NAME or NAME:key=value.")],
-    variant: Annotated[str, typer.Argument(metavar="VARIANT", help="Likewise.")],
+    context: typer.Context,
+    base: Annotated[str, options.driver_argument("BASE", "NAME or NAME:key=value.")],
+    variant: Annotated[str, options.driver_argument("VARIANT", "Likewise.")],
     algo: options.Algorithms = None,
     graph: options.Graphs = None,
     budget: options.Budget = 60,
@@ -51,11 +52,14 @@ def compare(
       graphbench compare native native:delta=8 --algo sssp --graph kron:16
       graphbench compare old new --fail-if-slower 5 --format markdown
     """
+    fields = options.plan_fields(context, locals())
+
     from graphbench.cli import deciding, measuring, output
     from graphbench.decide import views
     from graphbench.decide.compare import Terms, compare
     from graphbench.decide.comparison import DEFAULT_MARGIN
     from graphbench.decide.labels import compare_labels
+    from graphbench.driver.parameters import Setting
     from graphbench.errors import InputError
     from graphbench.results.selection import Selection
     from graphbench.results.store import Store
@@ -71,25 +75,7 @@ def compare(
             raise InputError(selection.why_empty(stored))
         comparison = compare_labels(records, base, variant, margin)
     else:
-        plan = Plan(
-            drivers=[base, variant],
-            graphs=graph or (),
-            algorithms=algo or (),
-            source_ids=source or (),
-            sources=sources,
-            warmup=warmup,
-            runs=1,
-            timeout=timeout,
-            memory_limit=memory_limit,
-            threads=threads,
-            device=device,
-            weights=weights,
-            undirected=undirected,
-            seed=seed,
-            reference=reference,
-            label=label,
-            config=config,
-        )
+        plan = Plan(**fields, drivers=[Setting.parse(base), Setting.parse(variant)], runs=1)
         with measuring.watched() as display:
             comparison, spent_s = compare(
                 plan, terms, measuring.typed_command(), Store(store), display
@@ -97,8 +83,8 @@ def compare(
 
     view = views.of_comparison(comparison)
     if chosen == "json":
-        fields = views.comparison_fields(comparison) | {"spent_s": spent_s and round(spent_s, 1)}
-        output.deliver(json.dumps(fields, indent=2) + "\n", destination)
+        found = views.comparison_fields(comparison) | {"spent_s": spent_s and round(spent_s, 1)}
+        output.deliver(json.dumps(found, indent=2) + "\n", destination)
         for remark in view.remarks:
             output.note(remark)
     else:

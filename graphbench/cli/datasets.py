@@ -7,13 +7,17 @@ from typing import Annotated
 
 import typer
 
-from graphbench.cli import options
+from graphbench.cli import completion, options
 
 app = typer.Typer(no_args_is_help=True)
 
 _Names = Annotated[
     list[str],
-    typer.Argument(metavar="NAME...", help="Datasets, sets, SuiteSparse Group/Names or URLs."),
+    typer.Argument(
+        metavar="NAME...",
+        help="Datasets, sets, SuiteSparse Group/Names or URLs.",
+        autocompletion=completion.datasets,
+    ),
 ]
 
 
@@ -62,7 +66,12 @@ def list_datasets(
 
 @app.command()
 def info(
-    graph: Annotated[str, typer.Argument(metavar="G", help="Whatever `run --graph` takes.")],
+    graph: Annotated[
+        str,
+        typer.Argument(
+            metavar="G", help="Whatever `run --graph` takes.", autocompletion=completion.datasets
+        ),
+    ],
     undirected: options.Undirected = False,
     as_json: options.Json = False,
 ) -> None:

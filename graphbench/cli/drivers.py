@@ -63,7 +63,7 @@ def drivers(
 
 @app.command()
 def check(
-    driver: Annotated[str, typer.Argument(metavar="D", help="NAME or NAME:key=value.")],
+    driver: Annotated[str, options.driver_argument("D", "NAME or NAME:key=value.")],
     device: options.Device = None,
     timeout: options.Timeout = 60,
     config: options.Config = None,

@@ -1,15 +1,36 @@
 """Options that several commands share."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from graphbench.cli import completion
+
 DEFAULT_STORE = Path("graphbench.db")
+
+_PLAN_NAMES = {"driver": "drivers", "algo": "algorithms", "graph": "graphs", "source": "source_ids"}
 
 
 def option(name: str, metavar: str, help_text: str, **settings: Any) -> Any:
     return typer.Option(name, metavar=metavar, help=help_text, **settings)
+
+
+def driver_argument(metavar: str, help_text: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help_text, autocompletion=completion.drivers)
+
+
+def plan_fields(context: typer.Context, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a command's arguments that the user gave and a Plan takes, by the Plan's names."""
+    from graphbench.run.plan import Plan
+
+    given = {
+        _PLAN_NAMES.get(name, name): value
+        for name, value in arguments.items()
+        if (origin := context.get_parameter_source(name)) and origin.name != "DEFAULT"
+    }
+    return {name: value for name, value in given.items() if name in Plan.__dataclass_fields__}
 
 
 def short_format(name: str | None, destination: Path | None, as_json: bool) -> str:
@@ -47,12 +68,29 @@ Undirected = Annotated[bool, typer.Option("--undirected", help="Take every arc a
 Device = Annotated[int | None, option("--device", "N", "The GPU to use, counting from 0.")]
 Timeout = Annotated[float, option("--timeout", "SECONDS", "The limit for one case.")]
 Baseline = Annotated[
-    str | None, option("--baseline", "D", "What speed-ups are over.  [default: networkx, if run]")
+    str | None,
+    option(
+        "--baseline",
+        "D",
+        "What speed-ups are over.  [default: networkx, if run]",
+        autocompletion=completion.drivers,
+    ),
 ]
 
-Algorithms = Annotated[Many, option("--algo", "A", "bfs, sssp, pr or tc.  [default: all]")]
+Algorithms = Annotated[
+    Many,
+    option(
+        "--algo", "A", "bfs, sssp, pr or tc.  [default: all]", autocompletion=completion.algorithms
+    ),
+]
 Graphs = Annotated[
-    Many, option("--graph", "G", "A file, dataset, URL or generator.  [default: kron:10]")
+    Many,
+    option(
+        "--graph",
+        "G",
+        "A file, dataset, URL or generator.  [default: kron:10]",
+        autocompletion=completion.datasets,
+    ),
 ]
 Source = Annotated[Many, option("--source", "ID", "Start bfs and sssp at this vertex.")]
 SeveralSources = Annotated[
@@ -69,7 +107,13 @@ Threads = Annotated[
 Weights = Annotated[str, option("--weights", "W", "For sssp: file, abs, unit or random.")]
 Seed = Annotated[int, option("--seed", "N", "For drawn sources and random weights.")]
 Reference = Annotated[
-    str | None, option("--reference", "D", "The driver to check answers against.")
+    str | None,
+    option(
+        "--reference",
+        "D",
+        "The driver to check answers against.",
+        autocompletion=completion.drivers,
+    ),
 ]
 Label = Annotated[str | None, option("--label", "TEXT", "Stored with each record.")]
 
@@ -82,8 +126,13 @@ ShortFormat = Annotated[
     option("--format", "F", "table, markdown or json.  [default: by --output's ending, or table]"),
 ]
 
-OnlyDrivers = Annotated[Many, option("--driver", "D", "Only these drivers or settings.")]
-OnlyAlgorithms = Annotated[Many, option("--algo", "A", "Only these algorithms.")]
+OnlyDrivers = Annotated[
+    Many,
+    option("--driver", "D", "Only these drivers or settings.", autocompletion=completion.drivers),
+]
+OnlyAlgorithms = Annotated[
+    Many, option("--algo", "A", "Only these algorithms.", autocompletion=completion.algorithms)
+]
 OnlyGraphs = Annotated[Many, option("--graph", "G", "Only these graphs.")]
 OnlyLabels = Annotated[Many, option("--label", "TEXT", "Only these labels.")]
 OnlyMachines = Annotated[Many, option("--machine", "HOST", "Only these machines, by host or id.")]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from graphbench.cli import options
+from graphbench.cli import completion, options
 from graphbench.cli.options import Many, option
 
 
@@ -16,6 +16,7 @@ def report(
             "--format",
             "F",
             "table, markdown, csv, json, latex or html.  [default: by --output's ending, or table]",
+            autocompletion=completion.report_formats,
         ),
     ] = None,
     destination: options.Output = None,

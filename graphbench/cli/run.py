@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from graphbench.cli import options
+from graphbench.cli import completion, options
 from graphbench.cli.options import Many, option
 
 if TYPE_CHECKING:
     from graphbench.results.record import Record
 
-_FIELDS = {"driver": "drivers", "algo": "algorithms", "graph": "graphs", "source": "source_ids"}
 _NOT_OF_THE_MEASUREMENT = ("--resume", "--slurm", "--detach", "--json")
 
 
@@ -26,7 +25,13 @@ def run(
         ),
     ] = None,
     driver: Annotated[
-        Many, option("--driver", "D", "NAME or NAME:key=value.  [default: all that can run]")
+        Many,
+        option(
+            "--driver",
+            "D",
+            "NAME or NAME:key=value.  [default: all that can run]",
+            autocompletion=completion.drivers,
+        ),
     ] = None,
     algo: options.Algorithms = None,
     graph: options.Graphs = None,
@@ -76,11 +81,7 @@ def run(
       graphbench run --driver networkx,scipy --algo bfs --graph kron:14 --rounds 3
       graphbench run study.toml --slurm --resume
     """
-    given = {
-        _FIELDS.get(name, name): value
-        for name, value in locals().items()
-        if (origin := context.get_parameter_source(name)) and origin.name != "DEFAULT"
-    }
+    fields = options.plan_fields(context, locals())
 
     from graphbench.cli import cluster, measuring
     from graphbench.cli import dry_run as preview
@@ -91,7 +92,6 @@ def run(
 
     if detach and not slurm:
         raise InputError("--detach leaves Slurm jobs running. Add --slurm.")
-    fields = {name: value for name, value in given.items() if name in Plan.__dataclass_fields__}
     study, results = suite.Suite([Plan(**fields)]), Store(store)
     if suite_name is not None:
         command = measuring.typed_command(without=_NOT_OF_THE_MEASUREMENT)

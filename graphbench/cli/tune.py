@@ -10,8 +10,9 @@ from graphbench.cli.options import Many, option
 
 
 def tune(
-    driver: Annotated[
-        str, typer.Argument(metavar="D", help="NAME, or NAME:key=value to start from there.")
+    context: typer.Context,
+    start: Annotated[
+        str, options.driver_argument("D", "NAME, or NAME:key=value to start from there.")
     ],
     algo: options.Algorithms = None,
     graph: options.Graphs = None,
@@ -47,36 +48,21 @@ def tune(
     Example:
       graphbench tune native --algo sssp --graph kron:16,grid:16
     """
+    fields = options.plan_fields(context, locals())
+
     from graphbench.cli import deciding, measuring, output
     from graphbench.decide import views
     from graphbench.decide.compare import Terms
     from graphbench.decide.comparison import DEFAULT_MARGIN
     from graphbench.decide.tune import NoBaseline, tune
+    from graphbench.driver.parameters import Setting
     from graphbench.results.store import Store
     from graphbench.run.plan import Plan
     from graphbench.status import Status
 
     chosen = options.short_format(format_name, destination, as_json)
     terms = Terms(DEFAULT_MARGIN, budget, cutoff)
-    plan = Plan(
-        drivers=[driver],
-        graphs=graph or (),
-        algorithms=algo or (),
-        source_ids=source or (),
-        sources=sources,
-        warmup=warmup,
-        runs=runs,
-        timeout=timeout,
-        memory_limit=memory_limit,
-        threads=threads,
-        device=device,
-        weights=weights,
-        undirected=undirected,
-        seed=seed,
-        reference=reference,
-        label=label,
-        config=config,
-    )
+    plan = Plan(**fields, drivers=[Setting.parse(start)])
     try:
         with measuring.watched() as display:
             tuning = tune(

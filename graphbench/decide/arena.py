@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from graphbench.driver.table import Table
 from graphbench.errors import InputError
 from graphbench.results.record import Record
 from graphbench.run.assignments import workloads
@@ -56,11 +55,10 @@ class Arena:
         return Provenance.of(self.plan, self.command, self.session)
 
     def pose(self, contenders: Sequence[Contender]) -> list[Workload]:
-        """The plan's problems. A user's programs are by default given only what they list."""
+        """The plan's problems. By default, the algorithms are those that all of them solve."""
         plan, chosen = self.plan, algorithms_of(self.plan)
-        tables = [each.origin for each in contenders if isinstance(each.origin, Table)]
-        if tables and not plan.algorithms:
-            shared = [each for each in chosen if all(each.name in t.algorithms for t in tables)]
+        if not plan.algorithms:
+            shared = [a for a in chosen if all(a.name in c.traits.algorithms for c in contenders)]
             chosen = shared or chosen
         if not (plan.source_ids or plan.sources):
             plan = replace(plan, sources=DEFAULT_SOURCES)

@@ -92,6 +92,8 @@ class Measurement:
 class Driver(ABC):
     """Translates a problem for one backend. Most drivers extend LibraryDriver or ProcessDriver."""
 
+    algorithms: tuple[str, ...] = ("bfs", "sssp", "pr", "tc")
+    """Any other is `unsupported`, and never reaches the driver."""
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     file_format: ClassVar[Literal["mtx", "gap"] | None] = None
 

@@ -13,11 +13,11 @@ import numpy as np
 
 from graphbench.algorithms.answer import Answer
 from graphbench.driver.failures import last_words
-from graphbench.driver.interface import Backend, Clock, Failure, Problem, Unavailable, Unsupported
+from graphbench.driver.interface import Backend, Clock, Failure, Unavailable
 from graphbench.driver.parameters import Value, spelled
 from graphbench.driver.process import Output, ProcessDriver, Reading
 from graphbench.driver.table import PLACEHOLDER, UNITS_MS, Table
-from graphbench.text import counted, excerpt, listed
+from graphbench.text import counted, excerpt
 
 _ANSWER_FILE = "answer.txt"
 _CLOCK = Clock("tool", "whatever the program times itself")
@@ -28,6 +28,7 @@ class Program(ProcessDriver):
     def __init__(self, table: Table, params: Mapping[str, Value]) -> None:
         super().__init__(params)
         self._table, self.working_folder = table, table.folder
+        self.algorithms = table.algorithms
 
     def probe(self) -> Backend:
         """The version is a hash of the command and of the files it names, so builds stay apart."""
@@ -44,11 +45,6 @@ class Program(ProcessDriver):
                 with path.open("rb") as file:
                     build.update(hashlib.file_digest(file, "sha256").digest())
         return Backend(f"build {build.hexdigest()[:8]}")
-
-    def prepare(self, problem: Problem) -> None:
-        super().prepare(problem)
-        if problem.algorithm not in self._table.algorithms:
-            raise Unsupported(f"its table lists only {listed(self._table.algorithms)}")
 
     def can_repeat(self) -> bool:
         return self._table.uses("runs")

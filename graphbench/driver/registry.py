@@ -21,6 +21,7 @@ class Traits:
     parameters: tuple[Parameter, ...] = ()
     file_format: str | None = None
     is_process: bool = False
+    algorithms: tuple[str, ...] = Driver.algorithms
 
 
 Origin = EntryPoint | Table
@@ -36,9 +37,14 @@ def origins(config: Path | None) -> dict[str, Origin]:
 
 def traits(origin: Origin) -> Traits:
     if isinstance(origin, Table):
-        return Traits(origin.parameters, Program.file_format, is_process=True)
+        return Traits(origin.parameters, Program.file_format, True, origin.algorithms)
     driver = _import(origin)
-    return Traits(tuple(driver.parameters), driver.file_format, issubclass(driver, ProcessDriver))
+    return Traits(
+        tuple(driver.parameters),
+        driver.file_format,
+        issubclass(driver, ProcessDriver),
+        tuple(driver.algorithms),
+    )
 
 
 def create(origin: Origin, params: Mapping[str, Value]) -> Driver:

@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from graphbench.driver import Backend, Driver, Measurement, Problem, failures, registry
+from graphbench.driver import Backend, Driver, Measurement, Problem, Unsupported, failures, registry
 from graphbench.driver.parameters import Value
 from graphbench.driver.registry import Origin, Traits
 from graphbench.graph.stored import StoredGraph
+from graphbench.text import listed
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Requests:
 
     def start(self, origin: Origin, params: Mapping[str, Value], algorithm: str) -> None:
         self._driver = registry.create(origin, params)
+        if algorithm not in self._driver.algorithms:
+            raise Unsupported(f"it solves only {listed(self._driver.algorithms)}")
         gc.unfreeze()  # or an earlier driver's graph would stay for good
         self._driver.start(algorithm)
 

@@ -5,16 +5,16 @@ from math import inf
 
 import numpy as np
 
-from graphbench.driver import Answer, Backend, LibraryDriver, Problem, Unsupported
+from graphbench.driver import Answer, Backend, LibraryDriver, Problem
 
 
 class Textbook(LibraryDriver):
+    algorithms = ("bfs",)
+
     def probe(self) -> Backend:
         return Backend("1.0")
 
     def build(self, problem: Problem) -> None:
-        if problem.algorithm != "bfs":
-            raise Unsupported("it does only bfs")
         graph = problem.graph
         self.neighbours = [graph.targets[a:b].tolist() for a, b in pairwise(graph.offsets)]
 

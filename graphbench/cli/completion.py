@@ -1,0 +1,45 @@
+"""What the shell offers for an option's value. With no match, it falls back to file names."""
+
+from collections.abc import Callable, Iterable
+
+
+def among(words: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:
+    """Completes the last item of a comma-separated list."""
+
+    def complete(incomplete: str) -> list[str]:
+        head, comma, last = incomplete.rpartition(",")
+        return [head + comma + word for word in words() if word.startswith(last)]
+
+    return complete
+
+
+@among
+def drivers() -> Iterable[str]:
+    from graphbench.driver import registry
+    from graphbench.errors import InputError
+
+    try:
+        return registry.origins(None)
+    except InputError:  # the command itself will say what is wrong with graphbench.toml
+        return ()
+
+
+@among
+def algorithms() -> Iterable[str]:
+    from graphbench.algorithms import ALGORITHMS
+
+    return ALGORITHMS
+
+
+@among
+def report_formats() -> Iterable[str]:
+    from graphbench.report.formats import FORMATS
+
+    return FORMATS
+
+
+@among
+def datasets() -> Iterable[str]:
+    from graphbench_datasets import catalog
+
+    return catalog.names()
