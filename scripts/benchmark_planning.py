@@ -16,7 +16,8 @@ from tempfile import TemporaryDirectory
 
 import graphbench
 from graphbench.results.store import Store
-from graphbench.run.assignments import Ledger, assign
+from graphbench.run.assignments import assign
+from graphbench.run.ledger import Ledger
 from graphbench.run.observer import Observer
 from graphbench.run.outline import outline, rosters
 from graphbench.study import suite

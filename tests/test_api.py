@@ -3,7 +3,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
+from scipy.sparse import bsr_array, coo_array, csr_array
 
 import graphbench
 from graphbench import InputError, Status, benchmark, summarize
@@ -21,6 +21,15 @@ def test_a_scipy_matrix_keeps_its_explicit_zeros_and_is_left_unchanged():
     assert record.answer == {"reached": 3, "max": 2.5, "sum": 2.5}
     assert (matrix.data.tolist(), matrix.indices.tolist()) == ([0, 2.5], [1, 2])
     assert not list(Path().iterdir())
+
+
+def test_a_blocks_padding_is_no_edge_and_duplicates_do_not_hide_symmetry():
+    blocks = bsr_array(
+        np.array([[0, 1, 0, 0], [1, 0, 2, 0], [0, 2, 0, 0], [0] * 4]), blocksize=(2, 2)
+    )
+    twice = coo_array(([1, 1, 2, 2] * 2, ([0, 1, 1, 2] * 2, [1, 0, 2, 1] * 2)), shape=(4, 4))
+    [record] = benchmark([blocks, twice], drivers="scipy", algorithms="tc")  # they are one graph
+    assert (record.graph.arcs, record.graph.directed) == (4, False)
 
 
 def test_a_path_a_networkx_graph_and_its_symmetric_matrix_are_the_same_graph(cli):

@@ -125,7 +125,10 @@ class Shelf:
             if archives.is_archive(dataset.file_name):
                 archives.unpack(archive, dataset.contents, draft)
             else:
-                shutil.copyfile(archive, draft / dataset.file_name)
+                is_unpacked = dataset.file_name == f"{archive.name}.gz"  # as browsers may do
+                shutil.copyfile(
+                    archive, draft / (archive.name if is_unpacked else dataset.file_name)
+                )
             check(archives.graph_file(draft.iterdir()))
             url = dataset.key if dataset.provider == "url" else dataset.url
             self._record(dataset, {"url": url, "bytes": archive.stat().st_size, "sha256": digest})

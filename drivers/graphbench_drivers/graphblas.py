@@ -101,7 +101,7 @@ def _ranks(incoming: Any, problem: Problem) -> Any:
 
 
 def _triangles(matrix: Any) -> Any:
-    """The lower triangle times its transpose, where it has entries; by rising degree if skewed."""
+    """The lower triangle squared, where it has entries; by falling degree if skewed."""
     degrees = matrix.reduce_rowwise(gb.agg.count).new().to_dense(fill_value=0)
     if degrees.mean() > 4 * np.median(degrees):
         order = np.argsort(-degrees)

@@ -16,6 +16,7 @@ from graphbench.report.formats import table
 from graphbench.report.summary import summarize
 from graphbench.results.record import Record
 from graphbench.results.store import Store
+from graphbench.results.superseding import standing
 from graphbench.run import resuming
 from graphbench.study.slurm.batch import Batch, folder_of
 from graphbench.study.slurm.collect import collect, tally, wait
@@ -39,7 +40,7 @@ def send(suite: Suite, store: Store, *, resume: bool, waits: bool) -> tuple[list
             return [], 0
     is_interrupted = not _waited(batches)
     collected = collect(batches, store)
-    records = list({each.id: each for each in [*display.earlier, *collected.records]}.values())
+    records = standing({each.id: each for each in [*display.earlier, *collected.records]}.values())
     if unfinished := [job for job in collected.jobs if job.state != "done"]:
         output.stderr.print(_table(unfinished))
     _remark_on(collected.jobs)
@@ -70,8 +71,8 @@ def collect_and_show(store: Store, *, waits: bool, as_json: bool) -> int:
         )
     is_interrupted = waits and not _waited(batches)
     collected = collect(batches, store)
-    jobs, records = collected.jobs, collected.records
-    summary = summarize(sorted(records, key=lambda record: record.started_at))
+    jobs, records = collected.jobs, standing(collected.records)
+    summary = summarize(records)
     if as_json:
         output.show_json({"added": collected.added, "jobs": [_fields(job) for job in jobs]})
     else:
@@ -84,7 +85,8 @@ def collect_and_show(store: Store, *, waits: bool, as_json: bool) -> int:
     _remark_on(jobs)
     if is_interrupted:
         return measuring.INTERRUPTED
-    code = measuring.exit_code(records, are_named=False) if records else 0
+    are_named = any(job.job.has_named_drivers for job in jobs)
+    code = measuring.exit_code(records, are_named=are_named) if records else 0
     return code or measuring.FAILED * any(job.is_broken for job in jobs)
 
 
@@ -112,7 +114,7 @@ def _table(jobs: Sequence[JobState]) -> Table:
         (
             job.id or "",
             job.job.title,
-            f"{job.done:,}/{job.job.cases:,}",
+            f"{job.done:,}/{len(job.job.cases):,}",
             Text(job.state + ", resumed" * job.is_resumed, "red" if job.is_broken else ""),
         )
         for job in jobs
@@ -127,6 +129,6 @@ def _fields(job: JobState) -> dict[str, Any]:
         "state": job.state,
         "resumed": job.is_resumed,
         "done": job.done,
-        "cases": job.job.cases,
+        "cases": len(job.job.cases),
         "detail": job.detail,
     }

@@ -77,5 +77,5 @@ def tune(
         output.deliver(json.dumps(views.tuning_fields(tuning), indent=2) + "\n", destination)
     else:
         deciding.show(views.of_tuning(tuning), chosen, destination)
-    confirmation = tuning.overall.confirmation
-    raise typer.Exit(deciding.exit_code(confirmation, is_gate=False) if confirmation else 0)
+    codes = [deciding.exit_code(each, is_gate=False) for each in tuning.confirmations]
+    raise typer.Exit(min(filter(None, codes), default=0))

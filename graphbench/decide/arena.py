@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from graphbench.driver import Failure
 from graphbench.errors import InputError
 from graphbench.results.record import Record
 from graphbench.run.assignments import workloads
@@ -16,6 +18,7 @@ from graphbench.run.outline import Entry, algorithms_of, graphs_of
 from graphbench.run.plan import Plan
 from graphbench.run.recording import Provenance, Session
 from graphbench.run.references import Reference, References
+from graphbench.run.supervisor import Worker
 from graphbench.run.workload import Workload
 
 DEFAULT_SOURCES = 3
@@ -72,10 +75,17 @@ class Arena:
     def references(
         self, cases: Sequence[tuple[Workload, Contender]]
     ) -> dict[tuple[Workload, str], Reference]:
-        """Also writes out the graph files that programs read."""
+        """Also does whatever else happens only once, and would eat into the budget."""
+        unstarted = {}
         for workload, contender in cases:
             if contender.backend and not workload.obstacle:
-                workload.task(contender)
+                workload.task(contender)  # writes the file that a program reads
+                if not contender.traits.is_process:
+                    unstarted[contender.setting.driver, workload.algorithm.name] = contender
+        for (driver, algorithm), contender in unstarted.items():
+            self.observer.starting(f"getting {driver} ready for {algorithm}")
+            with Worker(self.plan.resources) as worker, suppress(Failure):  # a case will show it
+                contender.start(worker, algorithm)  # which may compile
         found = References.of(self.plan, self.roster, self.observer).prepare(cases)
         self.session.conditions.check(self.plan.device, self.observer)
         return found

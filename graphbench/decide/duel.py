@@ -21,6 +21,7 @@ from graphbench.decide.player import Player, Side, Source, Stopped
 from graphbench.driver import Unavailable, Unsupported
 from graphbench.memory import usable_bytes
 from graphbench.results.record import Record
+from graphbench.run.contenders import Contender
 from graphbench.run.plan import Plan
 from graphbench.run.recording import Provenance
 from graphbench.run.supervisor import Worker
@@ -28,9 +29,8 @@ from graphbench.run.workload import Workload
 from graphbench.status import Status
 from graphbench.text import figure
 
-DEFAULT_CUTOFF = 10.0
-
 _CUTOFF_FLOOR_SECONDS = 3  # for a first call that compiles, or a machine that stalls
+_ARCS_READ_A_SECOND = 500_000  # by the slowest parser
 _LEAST_SWEEPS, _MOST_SWEEPS = 3, 50  # a sweep is one turn each, from every source
 _ROOM_FOR_TWO = 2.5  # times what one holds once its graph is built
 
@@ -39,8 +39,10 @@ class _Crowded(Exception):
     """The two do not fit in memory together."""
 
 
-def cutoff_seconds(base_s: float, cutoff: float) -> float:
-    return max(_CUTOFF_FLOOR_SECONDS, cutoff * base_s) if cutoff else math.inf
+def cutoff_seconds(base_s: float, cutoff: float, contender: Contender, workload: Workload) -> float:
+    """A program reads the graph in every invocation, which is no part of its time."""
+    reading_s = workload.graph.arcs / _ARCS_READ_A_SECOND * contender.traits.is_process
+    return max(_CUTOFF_FLOOR_SECONDS, cutoff * base_s) + reading_s if cutoff else math.inf
 
 
 @dataclass(eq=False)
@@ -162,7 +164,10 @@ class Duel:
     def _take_turn(self, player: Player, source: Source) -> None:
         timeout = self.plan.timeout
         if player.side is self.variant:
-            timeout = min(timeout, cutoff_seconds(self.base.longest_turn_s[source], self.cutoff))
+            base_s = self.base.longest_turn_s[source]
+            base_s *= max(1, self.variant.runs_a_turn / self.base.runs_a_turn)
+            limit = cutoff_seconds(base_s, self.cutoff, self.variant.contender, self.workload)
+            timeout = min(timeout, limit)
         try:
             player.take_turn(source, timeout)
         except Stopped:

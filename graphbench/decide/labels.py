@@ -46,6 +46,8 @@ def compare_labels(records: Sequence[Record], base: str, variant: str, margin: f
         elif key in bases:  # or a variant could pass by never having run its worst case
             missing = f"{variant!r} has no such run. Run it, or leave it out with --graph or --algo"
             findings.append(Finding(example.algorithm, name, Status.UNCHECKED, missing))
+        elif (fault := obstacle([], _of_latest_version(variants[key])))[0] is Status.WRONG:
+            findings.append(Finding(example.algorithm, name, *fault))
     return Comparison(base, variant, margin, findings, is_interleaved=False)
 
 

@@ -37,6 +37,10 @@ class Side:
     records: list[Record] = field(default_factory=list)
     longest_turn_s: dict[Source, float] = field(default_factory=dict)
 
+    @property
+    def runs_a_turn(self) -> int:
+        return _RUNS_AN_INVOCATION if self.contender.traits.is_process else 1
+
 
 @dataclass(eq=False)
 class Player:
@@ -66,8 +70,7 @@ class Player:
         warmup = self.plan.warmup if is_process or source not in self.records else 0
         start = time.monotonic()
         with self._recording_failure(source):
-            runs = _RUNS_AN_INVOCATION if is_process else 1
-            measurement = self._worker.measure(source, warmup, runs, timeout)
+            measurement = self._worker.measure(source, warmup, self.side.runs_a_turn, timeout)
         longest = self.side.longest_turn_s
         longest[source] = max(time.monotonic() - start, longest.get(source, 0))
         self.records[source] = self._extended(source, measurement)

@@ -140,24 +140,24 @@ def _nearest_untried(space: Space, point: Point, scores: Mapping[Point, float]) 
     return next((each for each in (point, *nearby) if each not in scores), None)
 
 
-def _axis(parameter: Parameter, values: Sequence[Value], start: Setting) -> Axis:
+def _axis(parameter: Parameter, values: Sequence[Value | None], start: Setting) -> Axis:
     current = start.params.get(parameter.name, parameter.default)
-    distinct = list(dict.fromkeys([*values, *([] if current is None else [current])]))
+    distinct = list(dict.fromkeys([*values, current]))
     if parameter.kind in (int, float):
-        distinct.sort()
-    is_optional = parameter.default is None and values and parameter.kind is not bool
-    return Axis(parameter, [None, *distinct] if current is None or is_optional else distinct)
+        distinct.sort(key=lambda value: -math.inf if value is None else value)
+    return Axis(parameter, distinct)
 
 
-def _declared(parameter: Parameter, workloads: Sequence[Workload]) -> list[Value]:
-    if parameter.per_weight:
-        units = {_typical_weight(each.graph) for each in workloads if each.weights}
-        scaled = [unit * float(factor) for unit in units for factor in parameter.suggestions]
-        return [parameter.kind(each) for each in scaled if parameter.kind is float or each >= 1]
-    listed = parameter.suggestions or parameter.choices
+def _declared(parameter: Parameter, workloads: Sequence[Workload]) -> list[Value | None]:
+    listed = list(parameter.suggestions or parameter.choices)
     if parameter.kind is bool and not listed:
         return [False, True]
-    return [parameter.kind(each) for each in listed]
+    if parameter.per_weight:
+        units = {_typical_weight(each.graph) for each in workloads if each.weights}
+        scaled = [unit * float(factor) for unit in units for factor in listed]
+        listed = [each for each in scaled if parameter.kind is float or each >= 1]
+    unset = [None] * bool(listed and parameter.default is None)
+    return [*unset, *(parameter.kind(each) for each in listed)]
 
 
 def _typical_weight(graph: Graph) -> float:

@@ -14,8 +14,8 @@ from graphbench.driver.parameters import Setting
 from graphbench.driver.table import Table
 from graphbench.results.record import Record
 from graphbench.results.statistics import Samples
-from graphbench.run.assignments import Turn
 from graphbench.run.contenders import Contender
+from graphbench.run.ledger import Turn
 from graphbench.run.runner import Bench
 from graphbench.run.supervisor import Workers
 from graphbench.run.workload import Workload
@@ -96,7 +96,9 @@ class Trials:
                 max(each.elapsed_ms or 0, 1) / 1e3 / (each.protocol.warmup + each.protocol.runs)
                 for each in self._current(workload, self._start.setting)
             )
-            limit = cutoff_seconds(run_s * (plan.warmup + plan.runs), self._cutoff)
+            limit = cutoff_seconds(
+                run_s * (plan.warmup + plan.runs), self._cutoff, self._start, workload
+            )
         return min(plan.timeout, limit)
 
     def _current(self, workload: Workload, setting: Setting) -> list[Record]:
@@ -123,5 +125,7 @@ class Trials:
         if record.status.ranked:
             return bool(record.warmup_ms) == bool(plan.warmup)
         # A failure under other limits, or of the start, deserves another try.
-        is_ours = record.made_by == "tune" and record.protocol == plan.protocol
+        is_ours = (
+            record.protocol == plan.protocol and (record.tuning or {}).get("cutoff") == self._cutoff
+        )
         return is_ours and record.setting != self._start.name

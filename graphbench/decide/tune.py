@@ -68,6 +68,11 @@ class Tuning:
     budget_s: float
     spent_s: float
 
+    @property
+    def confirmations(self) -> list[Comparison]:
+        choices = [self.overall, *self.by_graph.values()]
+        return [choice.confirmation for choice in choices if choice.confirmation]
+
 
 def tune(
     plan: Plan,
@@ -80,7 +85,11 @@ def tune(
     """Tune the plan's one driver. `asked` narrows the parameters, as `Space.of` says."""
 
     def keep(records: Sequence[Record]) -> None:
-        tuning = {"budget_s": budget.seconds, "spent_s": round(budget.spent, 1)}
+        tuning = {
+            "budget_s": budget.seconds,
+            "spent_s": round(budget.spent, 1),
+            "cutoff": terms.cutoff,
+        }
         store.add(replace(record, tuning=tuning) for record in records)
 
     with machine_to_ourselves(observer):
@@ -163,6 +172,11 @@ def _confirm(
 
     def choice(favourite: Contender, scope: list[Workload]) -> Choice:
         found = [findings[key] for each in scope if (key := (each, favourite.name)) in findings]
+        found += [  # a setting that fails on one graph is fit for none
+            finding
+            for (workload, name), finding in findings.items()
+            if name == favourite.name and workload not in scope and not finding.status.ranked
+        ]
         comparison = Comparison(start.name, favourite.name, terms.margin, found)
         return Choice(start.setting, favourite.setting, comparison if found else None)
 

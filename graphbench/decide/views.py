@@ -85,8 +85,9 @@ def of_tuning(tuning: Tuning) -> View:
     ]
     if more := failures[_LISTED_FAILURES:]:
         remarks.append(f"Ruled out {len(more):,} more: see `graphbench results list`.")
-    if choice.confirmation:
-        remarks += _remarks(choice.confirmation)
+    for confirmation in tuning.confirmations:
+        if confirmation is choice.confirmation or not confirmation.status.ranked:
+            remarks += [each for each in _remarks(confirmation) if each not in remarks]
 
     headline = Entry(str(choice.best), tone="best")
     if choice.confirmation is None:

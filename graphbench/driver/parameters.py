@@ -11,8 +11,8 @@ from graphbench.errors import InputError, unknown
 
 Value = bool | int | float | str
 
-_TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
-_TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
+TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
+TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "some text"}
 
 
@@ -43,8 +43,10 @@ class Parameter:
 
     def parse(self, text: str) -> Value:
         try:
-            value = _TRUTHS[text.lower()] if self.kind is bool else self.kind(text)
-            if not text or (isinstance(value, float) and not math.isfinite(value)):
+            value = TRUTHS[text.lower()] if self.kind is bool else self.kind(text)
+            if not (text or text in self.suggestions) or (
+                isinstance(value, float) and not math.isfinite(value)
+            ):
                 raise ValueError(text)
         except (KeyError, ValueError):
             raise InputError(f"{self.name} must be {_KINDS[self.kind]}, not {text!r}.") from None

@@ -32,19 +32,23 @@ class Program(ProcessDriver):
 
     def probe(self) -> Backend:
         """The version is a hash of the command and of the files it names, so builds stay apart."""
-        name, *arguments = (self._fill(word, self.params) for word in self._table.command)
-        program = shutil.which(self._table.folder / name if "/" in name else name)
+        table = self._table
+        build = hashlib.sha256(repr((table.command, table.time.pattern, table.precision)).encode())
+        for path in dict.fromkeys(path for each in table.algorithms for path in self._files(each)):
+            with path.open("rb") as file:
+                build.update(hashlib.file_digest(file, "sha256").digest())
+        return Backend(f"build {build.hexdigest()[:8]}")
+
+    def _files(self, algorithm: str) -> list[Path]:
+        folder, values = self._table.folder, {**self.params, "algorithm": algorithm}
+        name, *arguments = (self._fill(word, values) for word in self._table.command)
+        program = shutil.which(folder / name if "/" in name else name)
         if program is None:
             raise Unavailable(
-                f"there is no program {name} that can be run from {self._table.folder}. Build it, "
-                "make it executable, or correct the command, as in ./my_program"
+                f"there is no program {name} that can be run from {folder}. Build it, make it "
+                "executable, or correct the command, as in ./my_program"
             )
-        build = hashlib.sha256(repr((self._table.command, self._table.time.pattern)).encode())
-        for path in (Path(program), *(self._table.folder / word for word in arguments)):
-            if os.path.isfile(path):
-                with path.open("rb") as file:
-                    build.update(hashlib.file_digest(file, "sha256").digest())
-        return Backend(f"build {build.hexdigest()[:8]}")
+        return [Path(program), *(folder / w for w in arguments if os.path.isfile(folder / w))]
 
     def can_repeat(self) -> bool:
         return self._table.uses("runs")

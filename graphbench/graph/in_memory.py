@@ -28,7 +28,9 @@ def from_scipy(matrix: Any) -> RawGraph:
         raise InputError("complex values cannot be weights. Pass abs(matrix) or matrix.real.")
     vertices, weighted = matrix.shape[0], matrix.dtype.kind != "b"
     require_room("the matrix", vertices, matrix.nnz, directed=True, weighted=weighted)
-    entries = coo_array(matrix)
+    entries = coo_array(matrix, copy=matrix.format == "bsr")
+    if matrix.format == "bsr":  # whose zeros only fill its blocks
+        entries.eliminate_zeros()
     tails, heads = (ends.astype(np.int32) for ends in entries.coords)
     weights = _weights(entries.data) if weighted else None
     ids = VertexIds(range(vertices))
@@ -63,7 +65,10 @@ def from_networkx(graph: networkx.Graph[Any]) -> RawGraph:
 def _is_symmetric(entries: coo_array[Any]) -> bool:
     """Compare what is stored, since SciPy's `!=` would overlook an explicit zero."""
     rows, columns = entries.tocsr(), entries.tocsc()
-    return rows.nnz == entries.nnz and all(
+    if rows.nnz < entries.nnz:  # duplicates, which have been added up
+        arcs = np.column_stack([*entries.coords, entries.data])
+        return np.array_equal(np.unique(arcs, axis=0), np.unique(arcs[:, [1, 0, 2]], axis=0))
+    return all(
         np.array_equal(getattr(rows, part), getattr(columns, part))
         for part in ("indptr", "indices", "data")
     )

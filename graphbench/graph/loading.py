@@ -20,7 +20,7 @@ from graphbench.graph.ids import VertexIds
 from graphbench.graph.stored import StoredGraph, mapped
 
 # Raise this whenever a reader, a generator or the cleaning would give another graph than before.
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
 
 
 @dataclass(frozen=True)

@@ -70,9 +70,13 @@ def lead(section: Section) -> Lead:
         evidence += f"; {counted(gap.rounds, 'round')}, too few to say how sure.{exceptions}"
         return Lead(f"{first.name} is ahead", evidence, first, False, frozenset(marks))
     evidence += f" ({CONFIDENCE:.0%} interval {interval(gap)}).{exceptions}"
-    if gap.interval[0] > 1:
+    gaps = {column: section.overall(first, column) for column in compared if column is not first}
+    close = [
+        c.name for c, each in gaps.items() if not (each and each.interval and each.interval[0] > 1)
+    ]
+    if not close:
         return Lead(f"{first.name} is fastest", evidence, first, True, frozenset(marks))
-    headline = f"{first.name} and {second.name} are too close to call"
+    headline = f"{listed([first.name, *close])} are too close to call"
     return Lead(headline, evidence, first, False, frozenset(marks))
 
 

@@ -159,6 +159,7 @@ def _by_driver(timed: list[Record]) -> Iterable[str]:
 def _tuning(tunings: Sequence[Record], examples: list[Record]) -> Iterable[str]:
     """A tuned system against an untuned one is no fair fight, unless the reader is told."""
     drivers = dict.fromkeys(record.driver for record in examples)
+    with_parameters = {record.driver for record in examples if record.params}
     tuned: dict[str, list[Record]] = defaultdict(list)
     for record in (each for each in tunings if each.driver in drivers):
         tuned[record.driver].append(record)
@@ -169,7 +170,8 @@ def _tuning(tunings: Sequence[Record], examples: list[Record]) -> Iterable[str]:
             f"{driver} was tuned for {_distinct(record.algorithm for record in records)} on "
             f"{_distinct(record.graph.name for record in records)}, trying "
             f"{counted(len({record.setting for record in records}), 'setting')} in "
-            f"{duration(spent)} of a budget of {duration(budget)}."
+            f"{duration(spent)} of a budget of {duration(budget)}"
+            + ("." if driver in with_parameters else ", but is shown with its default setting.")
         )
     if tuned and (others := [driver for driver in drivers if driver not in tuned]):
         yield f"No tuning is on record for {listed(others)}."

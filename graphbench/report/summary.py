@@ -11,6 +11,7 @@ from graphbench.report.cell import Cell, Mark
 from graphbench.report.grouping import Column, Subject, group
 from graphbench.results.record import Record
 from graphbench.results.statistics import STATISTICS, Samples, Speedup, can_pair, speedup
+from graphbench.results.superseding import without_stale_absences
 
 _DEFAULT_BASELINE = "networkx"
 
@@ -85,7 +86,7 @@ def summarize(
 ) -> Summary:
     if statistic not in STATISTICS:
         raise unknown("statistic", statistic, STATISTICS)
-    columns, groups = group(records, group_by)
+    columns, groups = group(without_stale_absences(records), group_by)
     named = _matching(baseline, columns) if baseline else None
     sections = []
     for algorithm in dict.fromkeys([*(name for name in ALGORITHMS if name in groups), *groups]):

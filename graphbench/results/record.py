@@ -49,6 +49,7 @@ class Protocol:
     device: int | None = None
     reference: str | None = None
     config: str | None = None
+    threads: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -118,7 +119,7 @@ class Record:
             "protocol": _shared(Protocol, **fields["protocol"]),
         }
         # With the class's own strings as keys, Python matches the arguments by identity.
-        return cls(**{name: fields[name] for name in cls.__annotations__} | nested)
+        return cls(**{key: fields[key] for key in cls.__annotations__ if key in fields} | nested)
 
 
 @lru_cache(maxsize=1024)

@@ -1,5 +1,8 @@
 """Which of a configuration's records still count."""
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+
 from graphbench.results.record import Record
 from graphbench.status import Status
 
@@ -21,3 +24,27 @@ def without_superseded(records: list[Record]) -> list[Record]:
         or success.run == record.run
         or success.started_at < record.started_at
     ]
+
+
+def without_stale_absences(records: Sequence[Record]) -> Sequence[Record]:
+    """Drop the records of a driver that was not there, if it has run that workload since."""
+
+    def place(record: Record) -> Hashable:
+        where = "a cluster" if record.job else record.machine.id
+        return record.setting, record.graph.fingerprint, record.algorithm, record.label, where
+
+    if all(record.version for record in records):
+        return records
+    latest = {place(record): record.started_at for record in records if record.version}
+    return [r for r in records if r.version or latest.get(place(r), "") <= r.started_at]
+
+
+def standing(records: Iterable[Record]) -> list[Record]:
+    """Those of any mixture of records that no later one has replaced, oldest first."""
+    ordered = without_stale_absences(sorted(records, key=lambda record: record.started_at))
+    groups: dict[Hashable, list[Record]] = defaultdict(list)
+    for each in ordered:
+        problem = each.graph.fingerprint, each.algorithm, each.weights
+        groups[problem, each.setting, each.threads, each.label].append(each)
+    kept = {record.id for group in groups.values() for record in without_superseded(group)}
+    return [record for record in ordered if record.id in kept]

@@ -2,30 +2,18 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from graphbench.errors import InputError
 from graphbench.graph.loading import LoadedGraph
-from graphbench.results.record import Protocol, Record
 from graphbench.run import graphs
-from graphbench.run.contenders import Contender
+from graphbench.run.ledger import Ledger, Turn
 from graphbench.run.observer import Observer
 from graphbench.run.outline import Entry
 from graphbench.run.plan import Plan
 from graphbench.run.workload import Workload
-from graphbench.status import Status
 from graphbench.text import counted
-
-
-@dataclass(frozen=True)
-class Turn:
-    """One worker's work, if it lives: a driver's sources in one round."""
-
-    round: int
-    contender: Contender
-    sources: Sequence[int | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,58 +26,6 @@ class Assignment:
     @property
     def cases(self) -> int:
         return sum(len(turn.sources) for turn in self.turns)
-
-
-class Ledger:
-    """Which cases need no running: they are stored, or an earlier part of the suite has them.
-
-    With `any_threads`, a plan that sets no thread count takes whatever count its node had.
-    """
-
-    def __init__(self, stored: Iterable[Record] = (), *, any_threads: bool = False) -> None:
-        self.reused: list[Record] = []
-        self.retries = 0
-        self._any_threads = any_threads
-        self._claimed: set[Hashable] = set()
-        self._stored: dict[Hashable, list[Record]] = defaultdict(list)
-        for record in (record for record in stored if record.made_by == "run"):
-            problem = record.graph.name, record.graph.fingerprint, record.algorithm
-            posing = _posing(record.label, record.weights, record.seed, record.protocol)
-            self._stored[problem, posing, record.setting, record.source, record.round].append(
-                record
-            )
-
-    def turns(self, plan: Plan, workload: Workload, contenders: Sequence[Contender]) -> list[Turn]:
-        """Round by round, starting with another driver each time so that none always leads."""
-        loaded, protocol, threads = workload.loaded, plan.protocol, plan.resources.threads
-        problem = loaded.name, loaded.stored.fingerprint, workload.algorithm.name
-        posing = _posing(plan.label, workload.weights, workload.seed, protocol)
-        wanted = None if self._any_threads and not plan.threads else threads
-        turns = []
-        for number in range(1, plan.rounds + 1):
-            first = (number - 1) % len(contenders)
-            for contender in [*contenders[first:], *contenders[:first]]:
-                name, pending = contender.name, []
-                for source, source_id in zip(workload.sources, workload.source_ids, strict=True):
-                    case = problem, posing, name, source_id, number
-                    if self._claim(case, wanted, protocol, contender):
-                        pending.append(source)
-                if pending:
-                    turns.append(Turn(number, contender, pending))
-        return turns
-
-    def _claim(
-        self, case: Hashable, threads: int | None, protocol: Protocol, contender: Contender
-    ) -> bool:
-        if (case, threads) in self._claimed:
-            return False
-        self._claimed.add((case, threads))
-        stored = [each for each in self._stored.get(case, ()) if threads in (None, each.threads)]
-        if standing := [each for each in stored if _stands(each, protocol, contender)]:
-            self.reused.append(standing[-1])
-        else:
-            self.retries += bool(stored)
-        return not standing
 
 
 def assign(entries: Sequence[Entry], ledger: Ledger, observer: Observer) -> list[Assignment]:
@@ -117,23 +53,6 @@ def workloads(entries: Sequence[Entry], observer: Observer) -> list[Workload]:
     for note in dict.fromkeys(notes):
         observer.note(note)
     return posed
-
-
-def _posing(label: str | None, weights: str | None, seed: int, protocol: Protocol) -> Hashable:
-    return label, weights, seed, protocol.warmup, protocol.runs, protocol.device
-
-
-def _stands(record: Record, protocol: Protocol, contender: Contender) -> bool:
-    """A failure is a result too, unless what caused it has changed since."""
-    match record.status:
-        case Status.TIMEOUT:
-            return record.protocol.timeout_s == protocol.timeout_s
-        case Status.OUT_OF_MEMORY:
-            return record.protocol.memory_limit_bytes == protocol.memory_limit_bytes
-        case Status.UNAVAILABLE:
-            return contender.backend is None or record.version == contender.backend.version
-        case _:
-            return True
 
 
 def _require_unchanged(graph: LoadedGraph, fingerprint: str | None) -> None:

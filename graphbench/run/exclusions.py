@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 from graphbench.algorithms.base import Algorithm
-from graphbench.driver.parameters import Setting, spelled
+from graphbench.driver.parameters import TRUTHS, Setting, spelled
 from graphbench.run import graphs
 from graphbench_datasets.catalog import Dataset
 
@@ -39,7 +40,15 @@ def names_of(graph: object) -> list[str]:
 
 def is_case_of(setting: Setting, pattern: Setting) -> bool:
     """Whether it is that driver, with at least those parameters."""
-    values = {key: spelled(value) for key, value in setting.params.items()}
-    return setting.driver == pattern.driver and all(
-        values.get(key) == spelled(value) for key, value in pattern.params.items()
-    )
+    return setting.driver == pattern.driver and _meant(pattern) <= _meant(setting)
+
+
+def _meant(setting: Setting) -> set[tuple[str, object]]:
+    """The parameters, alike however they are spelt: 4 and 4.0, or off and false."""
+
+    def meaning(text: str) -> object:
+        with suppress(ValueError):
+            return float(TRUTHS.get(text.lower(), text))
+        return text
+
+    return {(key.replace("-", "_"), meaning(spelled(v))) for key, v in setting.params.items()}

@@ -102,6 +102,7 @@ class Plan:
             self.device and int(self.device),
             self.reference,
             str(self.config.absolute()) if self.config else None,
+            self.threads and int(self.threads),
         )
 
     def command(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from graphbench.results.record import Record
 from graphbench.results.store import Store
-from graphbench.run.assignments import Ledger
+from graphbench.run.ledger import Ledger
 from graphbench.run.observer import Observer
 from graphbench.run.recording import Session
 from graphbench.text import counted, listed

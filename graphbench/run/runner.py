@@ -12,7 +12,8 @@ from graphbench.driver import Failure, Unavailable, Unsupported
 from graphbench.results.record import Record
 from graphbench.results.store import Store
 from graphbench.run import answers, resuming
-from graphbench.run.assignments import Assignment, Ledger, Turn, assign
+from graphbench.run.assignments import Assignment, assign
+from graphbench.run.ledger import Ledger, Turn
 from graphbench.run.observer import Observer
 from graphbench.run.outline import Rosters, outline, rosters
 from graphbench.run.plan import Plan

@@ -12,6 +12,7 @@ import tomli_w
 
 from graphbench.errors import InputError
 from graphbench.results.record import Record
+from graphbench.results.superseding import standing
 from graphbench.text import listed
 
 Part = dict[str, Any]
@@ -31,6 +32,8 @@ def suite_text(records: Sequence[Record], folder: Path) -> str:
             f"{listed(sorted(objects))} came from a Python object, which a suite cannot name. "
             "Choose the other graphs with --graph."
         )
+    # A driver that was not there is no part of the study, unless that is all there is.
+    records = [each for each in standing(records) if each.version] or records
     parts = _merged(_parts(records, folder.absolute()))
     common = {
         key: value for key, value in parts[0].items() if all(p.get(key) == value for p in parts)

@@ -10,17 +10,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from graphbench import algorithms, toml
+from graphbench import toml
 from graphbench.driver import registry
 from graphbench.driver.parameters import Setting
 from graphbench.driver.table import DEFAULT_PATH
 from graphbench.errors import InputError, did_you_mean, unknown
 from graphbench.graph.stored import WEIGHT_MODES
 from graphbench.run import graphs
-from graphbench.run.exclusions import Exclusion, is_case_of, names_of
-from graphbench.run.outline import algorithms_of, graphs_of
+from graphbench.run.exclusions import Exclusion
+from graphbench.run.outline import graphs_of
 from graphbench.run.plan import Plan
 from graphbench.study import values
+from graphbench.study.excluding import exclusion_readers
 from graphbench.study.slurm.request import Request
 from graphbench.study.values import at, several, text, whole
 
@@ -67,10 +68,12 @@ def read(path: Path, options: Mapping[str, Any], command: str | None = None) -> 
         for number, part in enumerate(parts, 1):
             with at(f"[[part]] {number}") if "part" in document else nullcontext():
                 plans += _plans(_overlaid(common, _as_plan_fields(values.table(part, readers))))
-        exclusions = []
+        exclusions, readers = [], exclusion_readers(plans, folder) if excludes else {}
         for number, fields in enumerate(excludes, 1):
             with at(f"[[exclude]] {number}"):
-                exclusions.append(_exclusion(fields, plans, folder))
+                if not (found := values.table(fields, readers)):
+                    raise InputError(f"it is empty. Give it some of {', '.join(readers)}.")
+                exclusions.append(Exclusion(**found))
     if "drivers" in options:
         options = {"baseline": None, **options}
     if "graphs" in options:
@@ -82,7 +85,7 @@ def read(path: Path, options: Mapping[str, Any], command: str | None = None) -> 
 def _part_readers(folder: Path) -> dict[str, values.Reader]:
     return {
         "drivers": several(values.settings),
-        "algorithms": several(_algorithm),
+        "algorithms": several(values.algorithm),
         "graphs": several(partial(_graph, folder)),
         "threads": several(whole(1)),
         "sources": lambda value: (
@@ -109,10 +112,6 @@ def _count(value: object) -> int:
     if isinstance(value, list):
         raise InputError("it takes a count. To name vertices, write source = [1, 2].")
     return whole(1)(value)
-
-
-def _algorithm(value: object) -> str:
-    return algorithms.named(text(value)).name
 
 
 def _graph(folder: Path, value: object) -> str | Path:
@@ -168,46 +167,3 @@ def _plans(fields: dict[str, Any]) -> list[Plan]:
     if plan.fingerprint and len(graphs_of(plan)) != 1:
         raise InputError("fingerprint: it pins one graph. Give each graph a [[part]] of its own.")
     return [replace(plan, threads=count) for count in dict.fromkeys(counts)]
-
-
-def _exclusion(fields: object, plans: Sequence[Plan], folder: Path) -> Exclusion:
-    """Each value has to match something, or a slip would silently exclude nothing."""
-
-    def driver(value: object) -> Setting:
-        pattern = Setting.parse(text(value))
-        settings = [
-            setting
-            for plan in plans
-            for setting in plan.settings or map(Setting, registry.origins(plan.config))
-        ]
-        if not any(is_case_of(setting, pattern) for setting in settings):
-            raise _matches_nothing(
-                value, [n for each in settings for n in (each.driver, str(each))]
-            )
-        return pattern
-
-    def graph(value: object) -> str:
-        beside = str(folder / os.path.expanduser(text(value)))
-        names = [name for plan in plans for each in graphs_of(plan) for name in names_of(each)]
-        return beside if beside in names else among(names, text(value))
-
-    def among(present: Sequence[Any], value: Any) -> Any:
-        if value not in present:
-            raise _matches_nothing(value, present)
-        return value
-
-    chosen = [each.name for plan in plans for each in algorithms_of(plan)]
-    readers: dict[str, values.Reader] = {
-        "drivers": several(driver),
-        "algorithms": several(lambda value: among(chosen, _algorithm(value))),
-        "graphs": several(graph),
-        "threads": several(lambda value: among([plan.threads for plan in plans], whole(1)(value))),
-    }
-    if not (found := values.table(fields, readers)):
-        raise InputError(f"it is empty. Give it some of {', '.join(readers)}.")
-    return Exclusion(**found)
-
-
-def _matches_nothing(value: object, present: Sequence[object]) -> InputError:
-    hint = did_you_mean(str(value), map(str, present)) or " Correct it, or remove it."
-    return InputError(f"{value!r} matches nothing that the suite runs.{hint}")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import product
 from typing import Any, TypeVar
 
-from graphbench import toml
+from graphbench import algorithms, toml
 from graphbench.driver.parameters import Setting
 from graphbench.errors import InputError, unknown
 from graphbench.memory import parse_size
@@ -99,6 +99,10 @@ def seconds(value: object) -> float:
 
 def size(value: object) -> int:
     return parse_size(value if isinstance(value, str) else repr(value))
+
+
+def algorithm(value: object) -> str:
+    return algorithms.named(text(value)).name
 
 
 def vertex(value: object) -> int | str:

@@ -144,7 +144,7 @@ class TestLabels:
 
     def test_a_variant_that_is_wrong_anywhere_is_faster_nowhere(self, cli):
         store(rounds("a", [10] * 3, label="v1") + rounds("a", [1] * 3, label="v2"))
-        store([record(label="v1", graph="h"), record(label="v2", graph="h", status=Status.WRONG)])
+        store([record(label="v2", graph="h", status=Status.WRONG)])
         outcome = cli("compare v1 v2 --labels --json")
         assert (outcome.code, "faster" in outcome.out) == (3, False)
 

@@ -43,6 +43,13 @@ def test_a_lead_that_does_not_hold_up_leaves_the_default(cli, scripted):
     assert found["confirmation"]["verdict"] == "same"
 
 
+def test_a_winner_that_proves_wrong_is_not_recommended(cli, scripted):
+    script = 'ms=10; [ -n "$flag" ] && ms=1 && [ -n "$OMP_WAIT_POLICY" ] && total=0'
+    scripted("mine", script, '{ flag = ["", "--fast"] }')
+    outcome = cli(TUNE)
+    assert (outcome.code, outcome.json["best"]) == (3, {"flag": ""})
+
+
 def test_runs_are_reused_but_not_those_of_another_build(cli, scripted):
     scripted("mine", "ms=$block", "{ block = [1, 2] }")
     cli("run --driver mine:block=1,mine:block=2 --algo tc --graph karate --rounds 4")

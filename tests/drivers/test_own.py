@@ -118,6 +118,19 @@ def test_an_edited_program_is_another_version(run):
     assert run("tc", "0")["version"] != before
 
 
+def test_each_algorithm_may_have_its_own_program_and_all_count_in_the_version(run):
+    command = json.dumps(["./{algorithm}", "{answer}", "{graph}", "{source}", "{runs}"])
+    for name in ("bfs", "tc"):
+        Path(name).write_text(f"#!{sys.executable}\n{SCRIPT}")
+        Path(name).chmod(0o755)
+    records = []
+    for precision in ('"float64"', '"float32"'):
+        write_table(algorithms='["bfs", "tc"]', command=command, precision=precision)
+        records.append(run("tc", "0"))
+    assert [each["status"] for each in records] == ["verified"] * 2
+    assert records[0]["version"] != records[1]["version"]
+
+
 def test_without_runs_samples_are_cold_and_without_an_answer_unchecked(run):
     write_table(command=FIELDS["command"].replace('"{runs}", ', "").replace('"{answer}", ', ""))
     record = run("tc", None, printed="took 1000")

@@ -91,6 +91,9 @@ def test_weights_are_read_in_full(name, weights):
         ",source,target,weight\n0,1,2,0.5\n1,2,30,1.25\n",
         "Weight,Target,Source,Type\n0.5,2,1,Directed\n1.25,30,2,Directed\n",
         "1.000e+00 2.000e+00 5.0e-01\n2.000e+00 3.000e+01 1.25e+00\n",
+        '"from" "to" "km"\n"1" 1 2 0.5\n"2" 2 30 1.25\n',
+        "id,u,v,w\n0,1,2,0.5\n1,2,30,1.25\n",
+        "weight,u,v\n0.5,1,2\n1.25,2,30\n",
         "1, 2, 0.5,,\n2, 30, 1.25,,\n",
     ],
 )
@@ -117,6 +120,25 @@ def test_names_that_look_alike_are_one_vertex():
     }
 
 
+@pytest.mark.parametrize(
+    ("text", "arcs"),
+    [
+        ("node0 node1\nnode1 node2\nnode2 node3\n", 3),
+        ("node2,node1,5\nnode1,node3,6\n", 2),
+        ("start,a\na,b\nb,end\nstart,end\nb,c\n", 5),
+        ("source,target\nsource,a\na,target\n", 2),
+    ],
+)
+def test_an_edge_between_names_like_headings_is_no_header(text, arcs):
+    assert len(read(text)) == arcs
+
+
+def test_unsigned_integers_as_scipy_writes_them():
+    assert read(BANNER.replace("real", "unsigned-integer") + "2 2 1\n1 2 7\n", "g.mtx") == {
+        (1, 2): 7
+    }
+
+
 def test_a_timestamp_is_not_a_weight():
     assert read("1 2 1217567877\n2 3 1217573801\n") == {(1, 2): None, (2, 3): None}
 
@@ -132,6 +154,8 @@ def test_a_timestamp_is_not_a_weight():
         ("g.csv", "source,target\nZoë,Léa\n".encode("latin-1"), "line 2: .*not UTF-8"),
         ("g.csv", "from,to\n#REF!,2\n2,3\n", "line 2: #REF! is a spreadsheet's error"),
         ("g.csv", "from,to\na,b\nb,#N/A\n", "line 3: #N/A is a spreadsheet's error"),
+        ("g.csv", "node1,node2\nnode2,node3\n", "line 1: .* may be a header or an edge"),
+        ("g.txt", "from to\n1 5 6\n2 6 7\n", "line 1: the header is one name short"),
         ("g.txt", "# nothing\n", "no edges found"),
         ("g.graphml", "<graphml/>", "GraphML"),
         ("g.txt.gz", "1 2\n" * 9, "not compressed as its name says"),

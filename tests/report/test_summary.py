@@ -204,3 +204,16 @@ def test_the_methods_come_from_the_records(cli):
     for fact in [*facts, "6 verified", "(networkx)", "it hums", "2026-03-01"]:
         assert fact in report["methods"]
     assert report["commands"] == ["graphbench run --graph g"]
+
+
+def test_a_driver_that_has_since_been_installed_leaves_no_dead_column():
+    absent = record(times=[], status=Status.UNAVAILABLE, version=None)
+    assert [cell["status"] for cell in summarize([absent, record(**LATER)])] == ["verified"]
+    assert len(summarize([absent, record(machine=THERE, **LATER)])) == 2
+
+
+def test_the_fastest_has_to_beat_every_rival_and_not_only_the_runner_up(cli):
+    store(rounds("a", [1, 1.01, 0.99]) + rounds("b", [2, 2.01, 1.99]) + rounds("c", [0.5, 3, 18]))
+    [section] = cli("report --json").json["algorithms"]
+    assert section["fastest"] is None
+    assert section["finding"].startswith("a and c are too close to call")

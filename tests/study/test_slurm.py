@@ -1,6 +1,7 @@
 """Against the real Slurm that scripts/with-slurm starts, and never a cluster that is just there."""
 
 import os
+import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -31,19 +32,24 @@ def test_compared_drivers_share_a_job_and_availability_is_decided_on_the_node(cl
     Path("bin").mkdir()
     Path("bin/nsh").symlink_to("/bin/sh")
     request = f'[slurm]\ntime = "00:10:00"\nsetup = ["export PATH=$PATH:{Path.cwd()}/bin"]'
-    Path("s.toml").write_text(f'{STUDY}drivers = ["scipy", "mine"]\n{request}')
-
+    Path("s.toml").write_text(f'{STUDY}drivers = ["scipy", "mine"]')
     outcome = cli("run s.toml --slurm --json")
+    assert (outcome.code, outcome.statuses.count("unavailable")) == (4, 4)
+    assert len({(each["algorithm"], each["job"]) for each in outcome.json}) == 2
+    assert len({each["job"] for each in outcome.json}) == 2
+    assert cli("results collect").code == 4
+
+    Path("s.toml").write_text(f'{STUDY}drivers = ["scipy", "mine"]\n{request}')
+    outcome = cli("run s.toml --slurm --resume --json")
     assert outcome.code == 0
     assert Counter(outcome.statuses) == {"verified": 5, "unsupported": 3}
-    jobs = {(each["algorithm"], each["job"]) for each in outcome.json}
-    assert len(jobs) == len({job for _, job in jobs}) == 2
-    facts = slurm("scontrol", "show", "job", outcome.json[0]["job"])
+    facts = slurm("scontrol", "show", "job", outcome.json[-1]["job"])
     assert {"TimeLimit=00:10:00", "OverSubscribe=NO", "Requeue=0"} <= set(facts.split())
 
-    assert cli("results collect --json").json["added"] == 0
+    outcome = cli("results collect --json")
+    assert (outcome.code, outcome.json["added"]) == (0, 0)
     assert "Sent" not in cli("run s.toml --slurm --resume").err
-    assert len(cli("results export").json) == 8
+    assert len(cli("results export").json) == 12
 
 
 @needs_slurm
@@ -75,8 +81,10 @@ def test_jobs_that_slurm_has_forgotten_are_lost_or_told_by_their_log(cli, monkey
     cli("run s.toml --slurm --detach")
     first, second = cli("results collect --json").json["jobs"]
     assert (first["state"], second["state"]) == ("queued", "queued")
-    slurm("scancel", first["id"], second["id"])
-    [logs] = Path("graphbench.db.slurm").glob("*/logs")
+    assert "Sent 4 cases" in cli("run s.toml --slurm --resume --detach --label other").err
+    slurm("scancel", "--partition=closed", "--me")
+    logs, other = sorted(Path("graphbench.db.slurm").glob("*/logs"))
+    shutil.rmtree(other.parent)
     last_line = (
         "slurmstepd: error: *** JOB 9 ON n CANCELLED AT 2026-01-01T10:00:00 DUE TO PREEMPTION ***"
     )
@@ -87,6 +95,8 @@ def test_jobs_that_slurm_has_forgotten_are_lost_or_told_by_their_log(cli, monkey
     outcome = cli("results collect --json")
     assert (outcome.code, [j["state"] for j in outcome.json["jobs"]]) == (4, ["lost", "pre-empted"])
     monkeypatch.setenv("PATH", os.defpath)
+    cli("run s.toml --source 1")
+    assert cli("results collect").code == 4
     assert cli("run s.toml --resume --json").statuses == ["verified"] * 4
     assert cli("results collect").code == 0
 

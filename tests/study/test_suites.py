@@ -29,7 +29,7 @@ algorithms = ["triangles"]
 rounds = 1
 
 [[exclude]]
-drivers = ["fake:ms=1"]
+drivers = ["fake:ms=1.0"]
 graphs = ["builtin"]
 
 [[exclude]]
@@ -61,6 +61,7 @@ def test_a_dry_run_lists_grids_parts_and_exclusions_and_touches_nothing(cli):
     assert (found["total"], found["downloads"]) == (8 * 6 + 8, [])
     assert not Path("graphbench.db").exists()
     assert cli("run suite.toml --dry-run --json --rounds 1 --source 1").json["total"] == 16
+    assert cli("run suite.toml --dry-run --json --threads 2").json["total"] == 3 * 7
 
 
 @pytest.mark.parametrize(("name", "downloads"), [("quick", 0), ("gap", 5), ("gpu", 7)])
@@ -151,6 +152,7 @@ def test_resuming_runs_only_what_has_changed(cli):
     assert added("--timeout 0.2") == []
     assert added("--timeout 60") == ["verified"]
     assert added("--rounds 2") == ["verified"]
+    assert tomllib.loads(cli("results suite").out)["part"][0]["timeout"] == 60
     Path("g.txt").write_text("1 2\n2 3\n")
     assert added("") == ["verified"]
 

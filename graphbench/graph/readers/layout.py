@@ -54,13 +54,15 @@ def detect(path: Path) -> Layout:
     lines, last_comment = _sample(path)
     delimiter = _choose_delimiter([text for _, text in lines])
     rows = [_Row(number, text, _fields(text, delimiter)) for number, text in lines]
-    start = _first_edge(rows)
+    start = _first_edge(path, rows)
     above, body = rows[:start], rows[start:]
     if not body:
         raise InputError(f"{path}: no edges found. An edge list has a source and a target a line.")
 
     width = len(body[0].fields)
     headings = _headings(above[-1].text if above else last_comment, delimiter, width)
+    if above and _has_unheaded_row_numbers(path, above[-1], body):
+        headings = ["", *_normalised(above[-1].fields)]
     has_header = bool(above and headings)
     if not above and not _names_both_ends(headings):
         headings = []
@@ -73,9 +75,11 @@ def detect(path: Path) -> Layout:
     if _names_both_ends(headings):
         tail, head = _find(_TAIL, headings)[0], _find(_HEAD, headings)[0]
     else:
-        if has_header and not headings[used[0]] and len(used) > 2:
-            del used[0]  # the row numbers that pandas and R write
-        tail, head = used[:2] if len(used) > 1 else (0, 1)
+        first = headings[used[0]] if has_header and len(used) > 2 else None
+        if first == "" or (first in ("id", "edgeid", "index") and _counts_up(body, used[0])):
+            del used[0]  # row numbers, as pandas and R write them
+        ends = used[1:] if first == "weight" else used
+        tail, head = ends[:2] if len(ends) > 1 else (0, 1)
     others = [index for index in used if index not in (tail, head)]
     weight = _weight_column(path, body, headings, others)
 
@@ -132,11 +136,11 @@ def _tabs_make_cells(lines: list[str], table: list[str]) -> bool:
     return (has_header and is_regular) or any(re.search(r"[^\W\d] +\w", row) for row in table)
 
 
-def _first_edge(rows: list[_Row]) -> int:
+def _first_edge(path: Path, rows: list[_Row]) -> int:
     """How many rows of title and header come before the edges."""
     top = rows[: _MAX_ROWS_ABOVE + 1]
     for index, row in enumerate(top):
-        if _names_both_ends(_normalised(row.fields)):
+        if _names_both_ends(_normalised(row.fields)) and not _is_an_edge(path, row, rows):
             return index + 1
     numbered = [_starts_with_two_numbers(row.fields) for row in rows]
     if any(numbered) and all(numbered[max(len(rows) // 2, numbered.index(True)) :][:3]):
@@ -150,6 +154,44 @@ def _first_edge(rows: list[_Row]) -> int:
         if index > start:
             break
     return start
+
+
+def _is_an_edge(path: Path, row: _Row, rows: list[_Row]) -> bool:
+    """Vertices may have names that would do for headings, such as node1 and node2."""
+    headings = _normalised(row.fields)
+    ends = [_find(_TAIL, headings)[0], _find(_HEAD, headings)[0]]
+    elsewhere = {field for other in rows if other.fields != row.fields for field in other.fields}
+    if not any(row.fields[end] in elsewhere for end in ends):
+        return False
+    if row is not rows[0] or _is_number(_cell(row, 2)):
+        return True
+    if [headings[end] for end in ends] == ["source", "target"] or _find(_WEIGHT, headings):
+        return False
+    raise line_error(
+        path,
+        row.number,
+        f"{excerpt(row.text)} may be a header or an edge, since vertices have these names. Give "
+        "the file a header that calls the columns source and target.",
+    )
+
+
+def _has_unheaded_row_numbers(path: Path, header: _Row, body: list[_Row]) -> bool:
+    """As R's write.table gives them, with a header that is one field short."""
+    if not (2 <= len(header.fields) == len(body[0].fields) - 1 and _counts_up(body, 0)):
+        return False
+    if body[0].text.startswith('"1"') or not _names_both_ends(_normalised(header.fields)):
+        return body[0].text.startswith('"1"')
+    raise line_error(
+        path,
+        header.number,
+        "the header is one name short, and the first column may be row numbers or sources. "
+        "Give every column a heading.",
+    )
+
+
+def _counts_up(body: list[_Row], column: int) -> bool:
+    cells = [_cell(row, column) for row in body]
+    return any(cells == [str(first + n) for n in range(len(body))] for first in (0, 1))
 
 
 def _weight_column(

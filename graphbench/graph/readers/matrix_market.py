@@ -113,7 +113,7 @@ def read_header(path: Path) -> Header:
 
 
 def _parse_banner(path: Path, number: int, line: str) -> tuple[str, str]:
-    match line.lower().lstrip("%").split()[1:]:
+    match line.lower().replace("unsigned-integer", "integer").lstrip("%").split()[1:]:
         case ["matrix", "coordinate", field, symmetry] if (
             field in _WIDTHS and symmetry in _SYMMETRIES
         ):

@@ -27,10 +27,6 @@ def folder_of(store: Store) -> Path:
     return Path(f"{store.path.absolute()}.slurm")
 
 
-def workload_key(fingerprint: str, algorithm: str) -> str:
-    return f"{algorithm} on {fingerprint}"
-
-
 @dataclass(frozen=True)
 class JobFiles:
     folder: Path
@@ -65,12 +61,6 @@ class JobFiles:
     def remembered(self) -> dict[str, Any]:
         return _read(self._path("seen.json")) or {}
 
-    def log(self) -> Path | None:
-        logs = self.folder / "logs"
-        in_an_array = logs.glob(f"*_{self.index}_0_log.out")
-        alone = (path for path in logs.glob("*_0_log.out") if path.name.count("_") == 2)
-        return next(in_an_array, None) or next(alone, None)
-
     def _path(self, ending: str) -> Path:
         return self.folder / f"{self.index}.{ending}"
 
@@ -78,8 +68,8 @@ class JobFiles:
 @dataclass(frozen=True)
 class Job:
     title: str
-    cases: int
-    workloads: Sequence[str]  # keys, by which a later --resume knows what is under way
+    cases: Sequence[str]  # their keys
+    has_named_drivers: bool
     sent_at: str
     files: JobFiles
 
@@ -93,6 +83,11 @@ class Batch:
     def name(self) -> str:
         """Its jobs' name in Slurm. Unlike their ids, it is known before they are submitted."""
         return f"graphbench-{self.folder.name}"
+
+    def logs(self) -> dict[int, Path]:
+        """By place in the array. submitit calls them JOB_PLACE_0_log.out, or JOB_0_log.out."""
+        paths = self.folder.glob("logs/*_0_log.out")
+        return {int(path.name.split("_")[1]): path for path in paths}
 
     @classmethod
     def create(cls, store: Store, jobs: Sequence[dict[str, Any]]) -> Batch:

@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from graphbench.results.record import Record
 from graphbench.results.store import Store
 from graphbench.run import resuming
+from graphbench.run.ledger import Case
 from graphbench.run.observer import Observer
-from graphbench.study.slurm.batch import Batch, workload_key
+from graphbench.study.slurm.batch import Batch, Job
 from graphbench.study.slurm.progress import JobState, NoAnswer, states
 
 _LONGEST_PAUSE_SECONDS = 30
@@ -42,22 +43,21 @@ def wait(batches: Sequence[Batch], observer: Observer) -> None:
             jobs = [state for batch in batches for state in states(batch)]
             if not any(job.is_active for job in jobs):
                 return
-            observer.waiting(tally(jobs), sum(j.done for j in jobs), sum(j.job.cases for j in jobs))
+            observer.waiting(
+                tally(jobs), sum(j.done for j in jobs), sum(len(j.job.cases) for j in jobs)
+            )
         time.sleep(min(_LONGEST_PAUSE_SECONDS, 0.5 + (time.monotonic() - start) / 20))
 
 
 def _with_resumed_marked(jobs: list[JobState], stored: list[Record]) -> list[JobState]:
-    """A job is made up for by a later one on its workloads, or by a later run here."""
-    sent_at = {key: job.job.sent_at for job in jobs for key in job.job.workloads}
-    for record in (each for each in stored if each.made_by == "run" and not each.job):
-        key = workload_key(record.graph.fingerprint, record.algorithm)
-        sent_at[key] = max(sent_at.get(key, ""), record.started_at)
-    return [
-        replace(job, is_resumed=all(sent_at[key] > job.job.sent_at for key in job.job.workloads))
-        if job.is_broken
-        else job
-        for job in jobs
-    ]
+    """A job is made up for once each of its cases has been run since, or is in another job."""
+    queued = {key for job in jobs if job.is_active for key in job.job.cases}
+    run_at = {Case.of(each).key(each.protocol.threads): each.started_at for each in stored}
+
+    def is_made_up_for(job: Job) -> bool:
+        return all(key in queued or run_at.get(key, "") > job.sent_at for key in job.cases)
+
+    return [replace(j, is_resumed=is_made_up_for(j.job)) if j.is_broken else j for j in jobs]
 
 
 def tally(jobs: Sequence[JobState]) -> str:

@@ -80,6 +80,7 @@ def _on_this_node(assignment: Assignment, roster_for: Rosters, log: _Log) -> Ass
         if note not in log.notes:
             log.note(note)
     turns = [replace(t, contender=each) for t, each in zip(assignment.turns, found, strict=True)]
+    turns = [turn for turn in turns if turn.contender.backend or not turn.was_unavailable]
     return replace(assignment, turns=turns)
 
 

@@ -7,6 +7,8 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from graphbench.driver.failures import last_words
 from graphbench.errors import InputError
@@ -54,18 +56,19 @@ class JobState:
 
 def states(batch: Batch) -> list[JobState]:
     """Slurm is asked first, so that a job that it calls ended has written all that it will."""
-    unsettled = [job for job in batch.jobs if not job.files.remembered().get("state")]
-    queue = _queue(batch.name) if unsettled else {}
-    return [_state(job, *queue.get(job.files.index, (None, None))) for job in batch.jobs]
+    seen = [job.files.remembered() for job in batch.jobs]
+    queue, logs = ({}, {}) if all(seen) else (_queue(batch.name), batch.logs())
+    return [
+        JobState(job, **facts) if facts else _state(job, logs.get(i), *queue.get(i, (None, None)))
+        for i, (job, facts) in enumerate(zip(batch.jobs, seen, strict=True))
+    ]
 
 
-def _state(job: Job, job_id: str | None, in_slurm: str | None) -> JobState:
-    files, seen = job.files, job.files.remembered()
-    log, end, done = files.log(), files.conclusion(), len(files.lines())
-    job_id = job_id or seen.get("id") or (log.name.removesuffix("_0_log.out") if log else None)
-    detail = ""
-    if end or done == job.cases:
-        detail = end["error"] if end else ""
+def _state(job: Job, log: Path | None, job_id: str | None, in_slurm: str | None) -> JobState:
+    end, done = job.files.conclusion(), len(job.files.lines())
+    job_id = job_id or (log.name.removesuffix("_0_log.out") if log else None)
+    if end:
+        detail = end["error"]
         state = "failed" if detail else "done"
     elif in_slurm and in_slurm not in _ENDINGS:
         return JobState(job, job_id, "queued" if in_slurm == "PENDING" else "running", done)
@@ -73,11 +76,13 @@ def _state(job: Job, job_id: str | None, in_slurm: str | None) -> JobState:
         text = log.read_text(errors="replace") if log else ""
         if not in_slurm and (found := _LAST_LINE_OF_A_LOG.search(text)):
             in_slurm = _CAUSES_IN_A_LOG.get(found[1] or "")
-        state = seen.get("state") or _ENDINGS.get(in_slurm or "", "lost")
+        state = "done" if done == len(job.cases) else _ENDINGS.get(in_slurm or "", "lost")
         detail = f"see {log}" if log and state in ("failed", "lost") else ""
-    if state != "lost" and seen.get("state") != state:  # a lost job may yet turn up
-        files.remember(state=state, id=job_id)
-    return JobState(job, job_id, state, done, detail, end["notes"] if end else ())
+    facts: dict[str, Any] = {"id": job_id, "state": state, "done": done, "detail": detail}
+    facts["notes"] = end["notes"] if end else []
+    if state != "lost":  # a lost job may yet turn up
+        job.files.remember(**facts)
+    return JobState(job, **facts)
 
 
 def _queue(name: str) -> dict[int, tuple[str, str]]:

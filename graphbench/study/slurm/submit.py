@@ -15,11 +15,12 @@ from graphbench.driver.failures import last_words
 from graphbench.errors import InputError
 from graphbench.results.store import Store
 from graphbench.run import answers, resuming
-from graphbench.run.assignments import Assignment, Ledger, assign
+from graphbench.run.assignments import Assignment, assign
+from graphbench.run.ledger import Ledger
 from graphbench.run.observer import Observer
 from graphbench.run.outline import outline, rosters
 from graphbench.run.recording import Session
-from graphbench.study.slurm.batch import Batch, folder_of, workload_key
+from graphbench.study.slurm.batch import Batch, folder_of
 from graphbench.study.slurm.collect import collect
 from graphbench.study.slurm.job import run_job
 from graphbench.study.suite import Suite
@@ -37,26 +38,23 @@ def submit(suite: Suite, store: Store, observer: Observer, *, resume: bool) -> l
     store.require_writable()
     with _one_submitter(store):
         earlier = Batch.all_of(store) if resume else []
-        jobs = collect(earlier, store).jobs
-        ledger = Ledger(resuming.stored(store) if resume else (), any_threads=True)
-        shares: dict[str, list[Assignment]] = defaultdict(list)
-        for assignment in assign(entries, ledger, observer):
-            shares[_key(assignment)].append(assignment)
+        active = [state.job for state in collect(earlier, store).jobs if state.is_active]
+        under_way = {key for job in active for key in job.cases}
+        ledger = Ledger(resuming.stored(store) if resume else (), under_way, is_here=False)
+        # Whatever is compared on one workload goes into one job, and so to one node.
+        shares: dict[tuple[str, str], list[Assignment]] = defaultdict(list)
+        for each in assign(entries, ledger, observer):
+            shares[each.workload.loaded.stored.fingerprint, each.workload.algorithm.name].append(
+                each
+            )
         run = resuming.continued(Session(), ledger, observer).run
-        active = [job for job in jobs if job.is_active and shares.keys() & job.job.workloads]
-        if active:
-            observer.note(f"Leaving alone {counted(len(active), 'job')} still in the queue.")
-        busy = {key for job in active for key in job.job.workloads}
-        batches = [b for b in earlier if any(job.job.files.folder == b.folder for job in active)]
-        if missing := [share for key, share in shares.items() if key not in busy]:
-            batches.append(_send(missing, suite, run, store, observer))
+        awaited = {job.files.folder for job in active if not ledger.awaited.isdisjoint(job.cases)}
+        if awaited:
+            observer.note(f"Leaving {counted(len(ledger.awaited), 'case')} to jobs in the queue.")
+        batches = [batch for batch in earlier if batch.folder in awaited]
+        if shares:
+            batches.append(_send(list(shares.values()), suite, run, store, observer))
     return batches
-
-
-def _key(assignment: Assignment) -> str:
-    """Whatever is compared on one workload has one key, and so one job and one node."""
-    workload = assignment.workload
-    return workload_key(workload.loaded.stored.fingerprint, workload.algorithm.name)
 
 
 def _send(
@@ -80,7 +78,7 @@ def _send(
         raise InputError(
             f"Slurm refused the jobs ({last_words(str(error))}). Check the suite's [slurm] table."
         ) from error
-    cases = counted(sum(job.cases for job in batch.jobs), "case")
+    cases = counted(sum(len(job.cases) for job in batch.jobs), "case")
     array = sent[0].job_id.partition("_")[0]
     observer.note(f"Sent {cases} in {counted(len(sent), 'job')}, as Slurm job {array}.")
     return batch
@@ -90,8 +88,13 @@ def _described(assignments: Sequence[Assignment]) -> dict[str, Any]:
     titles = list(dict.fromkeys(str(each.workload) for each in assignments))
     return {
         "title": titles[0] + f" and {len(titles) - 1} more" * (len(titles) > 1),
-        "cases": sum(each.cases for each in assignments),
-        "workloads": list(dict.fromkeys(map(_key, assignments))),
+        "cases": [
+            case.key(each.plan.protocol.threads)
+            for each in assignments
+            for turn in each.turns
+            for case in turn.cases
+        ],
+        "has_named_drivers": any(each.plan.drivers for each in assignments),
     }
 
 
