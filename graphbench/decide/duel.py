@@ -2,6 +2,7 @@
 
 The two take single runs in random order, milliseconds apart, so that whatever else the machine is
 doing falls on both. What is left is each process's own luck, and so a pair is one observation.
+Programs are started anew for every turn, so between two of them each turn is one.
 """
 
 from __future__ import annotations
@@ -32,6 +33,7 @@ from graphbench.text import figure
 _CUTOFF_FLOOR_SECONDS = 3  # for a first call that compiles, or a machine that stalls
 _ARCS_READ_A_SECOND = 500_000  # by the slowest parser
 _LEAST_SWEEPS, _MOST_SWEEPS = 3, 50  # a sweep is one turn each, from every source
+_LEAST_RUNS, _MOST_RUNS = 3, 20  # in one invocation of a program
 _ROOM_FOR_TWO = 2.5  # times what one holds once its graph is built
 
 
@@ -56,12 +58,15 @@ class Duel:
     log_ratios: list[float] = field(default_factory=list)
     last_pair_s: float = 0
     is_over: bool = False
+    _pairs: int = 0
+    _runs_an_invocation: int = _LEAST_RUNS
     _are_apart: bool = False
     _cut_off_after_s: float | None = None
     _chance: random.Random = field(default_factory=random.Random)
 
     def play_a_pair(self, most_seconds: float) -> list[Record]:
         """The pair's records. Its runs go on for about as long as it took to start."""
+        self._pairs += 1
         start, players = time.monotonic(), self._players()
         with suppress(Stopped):
             self._require_playable(players)
@@ -78,7 +83,9 @@ class Duel:
         self.is_over = bool(obstacle(self.base.records, self.variant.records)[1])
         if not self.is_over:
             base, variant = sorted(players, key=lambda player: player.side is self.variant)
-            self.log_ratios.append(self._log_ratio(base, variant))
+            self.log_ratios += self._observations(base, variant)
+            if self._pairs == 1:
+                self._lengthen_invocations()
         self.last_pair_s = time.monotonic() - start
         return [record for player in players for record in player.records.values()]
 
@@ -108,7 +115,7 @@ class Duel:
 
     def _players(self) -> list[Player]:
         """The base leads the first pair, to set the cut-off. Then the lead alternates."""
-        pair = len(self.log_ratios) + 1
+        pair = self._pairs
         sides = (self.base, self.variant) if pair % 2 else (self.variant, self.base)
         return [Player(side, self.workload, self.plan, self.provenance, pair) for side in sides]
 
@@ -165,11 +172,11 @@ class Duel:
         timeout = self.plan.timeout
         if player.side is self.variant:
             base_s = self.base.longest_turn_s[source]
-            base_s *= max(1, self.variant.runs_a_turn / self.base.runs_a_turn)
+            base_s *= max(1, self._runs(self.variant) / self._runs(self.base))
             limit = cutoff_seconds(base_s, self.cutoff, self.variant.contender, self.workload)
             timeout = min(timeout, limit)
         try:
-            player.take_turn(source, timeout)
+            player.take_turn(source, self._runs(player.side), timeout)
         except Stopped:
             record = player.records[source]
             if record.status is Status.TIMEOUT and timeout < self.plan.timeout:
@@ -178,12 +185,25 @@ class Duel:
                 player.records[source] = replace(record, detail=detail)
             raise
 
-    def _log_ratio(self, base: Player, variant: Player) -> float:
-        """The median for each source, averaged, so that a change on one source still counts."""
-        return fmean(
-            median(
-                math.log(first / second)
-                for first, second in zip(times_ms, variant.turns_ms[source], strict=False)
-            )
+    def _runs(self, side: Side) -> int:
+        return self._runs_an_invocation if side.is_program else 1
+
+    def _lengthen_invocations(self) -> None:
+        """Runs come nearly free where reading the graph takes far longer, and they cut noise."""
+        affordable = [
+            side.longest_turn_s[source] / 4 / (median(record.times_ms) / 1e3)
+            for side in (self.base, self.variant)
+            if side.is_program
+            for source, record in zip(self.workload.sources, side.records, strict=True)
+        ]
+        self._runs_an_invocation = int(max(_LEAST_RUNS, min([_MOST_RUNS, *affordable])))
+
+    def _observations(self, base: Player, variant: Player) -> list[float]:
+        """A pair is averaged over sources last, so that a change on one source still counts."""
+        by_source = [
+            [math.log(a / b) for a, b in zip(times_ms, variant.turns_ms[source], strict=False)]
             for source, times_ms in base.turns_ms.items()
-        )
+        ]
+        if self.base.is_program and self.variant.is_program and not self._are_apart:
+            return [log_ratio for of_source in by_source for log_ratio in of_source]
+        return [fmean(map(median, by_source))]

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from statistics import median
 
 from graphbench.algorithms.answer import Answer
 from graphbench.driver import Failure, Measurement
@@ -20,8 +19,6 @@ from graphbench.run.supervisor import Worker
 from graphbench.run.workload import Workload
 
 Source = int | None
-
-_RUNS_AN_INVOCATION = 3
 
 
 class Stopped(Exception):
@@ -38,8 +35,8 @@ class Side:
     longest_turn_s: dict[Source, float] = field(default_factory=dict)
 
     @property
-    def runs_a_turn(self) -> int:
-        return _RUNS_AN_INVOCATION if self.contender.traits.is_process else 1
+    def is_program(self) -> bool:
+        return self.contender.traits.is_process
 
 
 @dataclass(eq=False)
@@ -64,19 +61,19 @@ class Player:
         with self._recording_failure(self.workload.sources[0]):
             self._build_ms = self._worker.prepare(task, self.plan.timeout)
 
-    def take_turn(self, source: Source, timeout: float) -> None:
-        """One run or, for a program, one short invocation with a warm-up of its own."""
-        is_process = self.side.contender.traits.is_process
-        warmup = self.plan.warmup if is_process or source not in self.records else 0
+    def take_turn(self, source: Source, runs: int, timeout: float) -> None:
+        """A program is started anew for each turn, and so has a warm-up in each."""
+        warmup = self.plan.warmup if self.side.is_program or source not in self.records else 0
         start = time.monotonic()
         with self._recording_failure(source):
-            measurement = self._worker.measure(source, warmup, self.side.runs_a_turn, timeout)
+            measurement = self._worker.measure(source, warmup, runs, timeout)
         longest = self.side.longest_turn_s
         longest[source] = max(time.monotonic() - start, longest.get(source, 0))
         self.records[source] = self._extended(source, measurement)
         if not self.records[source].status.ranked:
             raise Stopped
-        self.turns_ms.setdefault(source, []).append(median(measurement.times_ms))
+        # Noise only adds time, and reaches one invocation without the other.
+        self.turns_ms.setdefault(source, []).append(min(measurement.times_ms))
 
     def fail(self, source: Source, failure: Failure) -> None:
         self.records[source] = failed(self._begin(source), failure)
