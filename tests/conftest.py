@@ -5,6 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 from support import TESTS
@@ -32,6 +33,7 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GRAPHBENCH_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("GRAPHBENCH_MIRROR", "http://127.0.0.1:0")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(psutil, "cpu_percent", lambda *_, **__: [])  # other tests are no company
     monkeypatch.chdir(tmp_path)
 
 

@@ -179,6 +179,8 @@ def _sentence(comparison: Comparison) -> str:
     sentence = (
         f"{comparison.variant} has {_speedup(estimate)} the speed of {comparison.base}{mean}."
     )
+    if estimate.interval is None:
+        sentence += " That is too little measuring to say how sure."
     if comparison.verdict is Verdict.SAME:
         sentence += f" That is within the {margin * 100:g}% margin."
     if (slower := comparison.slower) and len(findings) > 1:

@@ -72,12 +72,12 @@ def detect(path: Path) -> Layout:
         width = max(width, Counter(len(row.fields) for row in body).most_common(1)[0][0])
 
     used = [i for i in range(max(width, 2)) if any(_cell(row, i) for row in body)]
+    first = headings[used[0]] if has_header and len(used) > 2 else None
+    if first == "" or (first in ("id", "edgeid", "index") and _counts_up(body, used[0])):
+        del used[0]  # row numbers, as pandas and R write them
     if _names_both_ends(headings):
         tail, head = _find(_TAIL, headings)[0], _find(_HEAD, headings)[0]
     else:
-        first = headings[used[0]] if has_header and len(used) > 2 else None
-        if first == "" or (first in ("id", "edgeid", "index") and _counts_up(body, used[0])):
-            del used[0]  # row numbers, as pandas and R write them
         ends = used[1:] if first == "weight" else used
         tail, head = ends[:2] if len(ends) > 1 else (0, 1)
     others = [index for index in used if index not in (tail, head)]
