@@ -1,5 +1,6 @@
 """What became of a case."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 
@@ -23,3 +24,8 @@ class Status(StrEnum):
 
 
 _RANKED = frozenset({Status.VERIFIED, Status.PARTIAL})
+SEVERITY = {status: rank for rank, status in enumerate(Status)}
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    return max(statuses, key=SEVERITY.__getitem__)

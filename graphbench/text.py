@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def printable(text: str) -> str:
@@ -49,6 +49,10 @@ def byte_size(size: float) -> str:
 def split_commas(values: Iterable[str]) -> list[str]:
     """The items of options that may be repeated or comma-separated."""
     return [item.strip() for value in values for item in value.split(",") if item.strip()]
+
+
+def qualified(name: str, details: Sequence[str]) -> str:
+    return f"{name} ({', '.join(details)})" if details else name
 
 
 def listed(items: Iterable[str]) -> str:

@@ -73,7 +73,9 @@ class Gap(ProcessDriver):
         }
         words = [self._program, "-f", graph_file.name, "-n", runs, "-a"]
         words += options[self.problem.algorithm]
-        return [*map(str, words), *["-v"] * bool(self._verifies)]
+        if self._verifies:
+            words.append("-v")
+        return list(map(str, words))
 
     def read(self, output: Output) -> Reading:
         output.require_success()
@@ -90,9 +92,8 @@ class Gap(ProcessDriver):
             if set(verdicts) != {"PASS"}:
                 answer = replace(answer, objection="GAP's own verification fails")
             answer = replace(answer, assurance="GAP's own serial check passes in every trial")
-        notes = (f"delta is {self._delta} on a graph of {graph.arcs:,} arcs",) * (
-            algorithm == "sssp"
-        )
+        width = f"delta is {self._delta} on a graph of {graph.arcs:,} arcs"
+        notes = (width,) if algorithm == "sssp" else ()
         return Reading([round(float(each) * 1e3, 2) for each in trials], answer, _CLOCK, notes)
 
     def _answer(self, output: Output) -> Answer:
@@ -106,7 +107,7 @@ class Gap(ProcessDriver):
                 may_overflow = graph.weight_range[1] * graph.vertices >= _INFINITY
                 return Answer(
                     reached=int(output.field(r"SSSP Tree reaches (\d+) nodes", "summary")),
-                    suspect="likely cause: its distances overflow 2^30" * may_overflow,
+                    suspect="likely cause: its distances overflow 2^30" if may_overflow else "",
                 )
             case "pr":
                 top = re.findall(r"^(\d+):(\S+)$", output.stdout, re.MULTILINE)

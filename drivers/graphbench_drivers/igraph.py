@@ -36,8 +36,10 @@ class IGraph(LibraryDriver):
             degrees = self.problem.graph.out_degrees
             at_vertices = np.rint(np.array(result) * (degrees * (degrees - 1) // 2))
             return Answer(triangles=int(at_vertices.sum(dtype=np.int64)) / 3)
-        solver = "is solved by PRPACK, to a tighter tolerance that cannot be set"
-        return Answer(values=np.array(result), solver=solver * (self.problem.algorithm == "pr"))
+        if self.problem.algorithm == "pr":
+            solver = "is solved by PRPACK, to a tighter tolerance that cannot be set"
+            return Answer(values=np.array(result), solver=solver)
+        return Answer(values=np.array(result))
 
     def notes(self) -> tuple[str, ...]:
         if self.problem.algorithm == "tc":

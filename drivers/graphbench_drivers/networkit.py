@@ -54,4 +54,6 @@ class NetworKit(LibraryDriver):
         return Answer(values=np.where(distances == np.finfo(np.float64).max, np.inf, distances))
 
     def notes(self) -> tuple[str, ...]:
-        return ("the call counts the triangles at every edge",) * (self.problem.algorithm == "tc")
+        if self.problem.algorithm == "tc":
+            return ("the call counts the triangles at every edge",)
+        return ()

@@ -47,7 +47,7 @@ def send(suite: Suite, store: Store, *, resume: bool, waits: bool) -> tuple[list
     if is_interrupted:
         return records, measuring.INTERRUPTED
     code = measuring.exit_code(records, are_named=any(plan.drivers for plan in suite.plans))
-    return records, code or measuring.FAILED * any(job.is_broken for job in collected.jobs)
+    return records, code or _exit_code(collected.jobs)
 
 
 def with_uncollected(store: Store) -> list[Record]:
@@ -87,7 +87,11 @@ def collect_and_show(store: Store, *, waits: bool, as_json: bool) -> int:
         return measuring.INTERRUPTED
     are_named = any(job.job.has_named_drivers for job in jobs)
     code = measuring.exit_code(records, are_named=are_named) if records else 0
-    return code or measuring.FAILED * any(job.is_broken for job in jobs)
+    return code or _exit_code(jobs)
+
+
+def _exit_code(jobs: Sequence[JobState]) -> int:
+    return measuring.FAILED if any(job.is_broken for job in jobs) else 0
 
 
 def _waited(batches: Sequence[Batch]) -> bool:
@@ -115,7 +119,10 @@ def _table(jobs: Sequence[JobState]) -> Table:
             job.id or "",
             job.job.title,
             f"{job.done:,}/{len(job.job.cases):,}",
-            Text(job.state + ", resumed" * job.is_resumed, "red" if job.is_broken else ""),
+            Text(
+                f"{job.state}, resumed" if job.is_resumed else job.state,
+                "red" if job.is_broken else "",
+            ),
         )
         for job in jobs
     ]

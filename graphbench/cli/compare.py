@@ -60,7 +60,6 @@ def compare(
     from graphbench.decide.comparison import DEFAULT_MARGIN
     from graphbench.decide.labels import compare_labels
     from graphbench.driver.parameters import Setting
-    from graphbench.errors import InputError
     from graphbench.results.selection import Selection
     from graphbench.results.store import Store
     from graphbench.run.plan import Plan
@@ -70,9 +69,7 @@ def compare(
     terms, spent_s = Terms(margin, budget, cutoff), None
     if labels:
         selection = Selection(algorithms=algo or (), graphs=graph or ())
-        stored = Store(store).records()
-        if not (records := selection.apply(stored)):
-            raise InputError(selection.why_empty(stored))
+        records = selection.require(Store(store).records())
         comparison = compare_labels(records, base, variant, margin)
     else:
         plan = Plan(**fields, drivers=[Setting.parse(base), Setting.parse(variant)], runs=1)

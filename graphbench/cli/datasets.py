@@ -199,7 +199,7 @@ def clean() -> None:
     from graphbench.cli import output
     from graphbench.cli.progress import Display
     from graphbench.graph import loading
-    from graphbench.run.turns import machine_to_ourselves
+    from graphbench.run.machine_lock import machine_to_ourselves
     from graphbench.text import byte_size
 
     with Display() as display, machine_to_ourselves(display):

@@ -35,15 +35,14 @@ def show(plans: Sequence[Plan], stored: Sequence[Record], *, is_here: bool, as_j
         )
         return
     lines = _table(found) if found.cases else []
-    lines.append(
-        f"{counted(total, 'case')} to run"
-        + f"; {found.stored:,} are in the store" * bool(found.stored)
-        + "."
-    )
+    skipped = f"; {found.stored:,} are in the store" if found.stored else ""
+    lines.append(f"{counted(total, 'case')} to run{skipped}.")
     for each in found.downloads:
         size = f" ({each.entries:,} entries)" if each.entries else ""
         lines.append(f"To download: {printable(each.name)}{size}")
-    output.emit("\n".join(lines + ["Nothing to download."] * (not found.downloads)) + "\n")
+    if not found.downloads:
+        lines.append("Nothing to download.")
+    output.emit("\n".join(lines) + "\n")
 
 
 def _table(found: Preview) -> list[str]:

@@ -49,7 +49,7 @@ def measure(
         try:
             execute(plans, store, display, resume=resume)
         except KeyboardInterrupt:
-            advice = " The cases that had finished are kept, and --resume goes on." * bool(store)
+            advice = " The cases that had finished are kept, and --resume goes on." if store else ""
             display.note(f"Interrupted.{advice}")
             return [*display.earlier, *display.records], INTERRUPTED
     records = [*display.earlier, *display.records]

@@ -2,15 +2,28 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from graphbench.cli import completion
 
+if TYPE_CHECKING:
+    from graphbench.results.selection import Selection
+
 DEFAULT_STORE = Path("graphbench.db")
 
 _PLAN_NAMES = {"driver": "drivers", "algo": "algorithms", "graph": "graphs", "source": "source_ids"}
+_SELECTION_NAMES = {
+    "driver": "drivers",
+    "algo": "algorithms",
+    "graph": "graphs",
+    "label": "labels",
+    "machine": "machines",
+    "made_by": "made_by",
+    "since": "since",
+    "until": "until",
+}
 
 
 def option(name: str, metavar: str, help_text: str, **settings: Any) -> Any:
@@ -31,6 +44,14 @@ def plan_fields(context: typer.Context, arguments: Mapping[str, Any]) -> dict[st
         if (origin := context.get_parameter_source(name)) and origin.name != "DEFAULT"
     }
     return {name: value for name, value in given.items() if name in Plan.__dataclass_fields__}
+
+
+def selection(arguments: Mapping[str, Any]) -> "Selection":
+    """The stored records that a command's `Only...` options ask for."""
+    from graphbench.results.selection import Selection
+
+    given = {field: arguments.get(name) for name, field in _SELECTION_NAMES.items()}
+    return Selection(**{field: value for field, value in given.items() if value})
 
 
 def short_format(name: str | None, destination: Path | None, as_json: bool) -> str:

@@ -54,26 +54,15 @@ def report(
     from graphbench.errors import InputError
     from graphbench.report import formats
     from graphbench.report.summary import summarize
-    from graphbench.results.selection import Selection, plainest
+    from graphbench.results.selection import plainest
     from graphbench.results.store import Store
     from graphbench.text import counted, split_commas
 
     if plot_format and not plots:
         raise InputError("--plot-format needs a folder for the plots. Add --plots DIR.")
     chosen = formats.choose(format_name, destination, as_json=as_json)
-    selection = Selection(
-        driver or (),
-        algo or (),
-        graph or (),
-        label or (),
-        machine or (),
-        since,
-        until,
-        made_by or (),
-    )
     stored = Store(store).records()
-    if not (records := selection.apply(stored)):
-        raise InputError(selection.why_empty(stored))
+    records = options.selection(locals()).require(stored)
     if not made_by and len(chosen_records := plainest(records)) < len(records):
         left_out = counted(len(records) - len(chosen_records), "record")
         output.note(f"Leaving out {left_out} of compare and tune; --made-by shows them.")

@@ -42,19 +42,9 @@ def list_results(
     """
     from graphbench.cli import listing, output
     from graphbench.results import export
-    from graphbench.results.selection import Selection
     from graphbench.results.store import Store
 
-    selection = Selection(
-        driver or (),
-        algo or (),
-        graph or (),
-        label or (),
-        machine or (),
-        since,
-        until,
-        made_by or (),
-    )
+    selection = options.selection(locals())
     stored = Store(store).records()
     records = selection.apply(stored)
     if not records:
@@ -92,7 +82,6 @@ def export_results(
     from graphbench.cli import output
     from graphbench.errors import InputError, unknown
     from graphbench.results import export
-    from graphbench.results.selection import Selection
     from graphbench.results.store import Store
 
     writers = {"json": export.as_json, "csv": export.as_tidy_csv}
@@ -102,16 +91,7 @@ def export_results(
     chosen = format_name or ("csv" if looks_like_csv else "json")
     if chosen not in writers:
         raise unknown("format", chosen, writers)
-    selection = Selection(
-        driver or (),
-        algo or (),
-        graph or (),
-        label or (),
-        machine or (),
-        since,
-        until,
-        made_by or (),
-    )
+    selection = options.selection(locals())
     output.deliver(writers[chosen](selection.apply(Store(store).records())), destination)
 
 
@@ -161,17 +141,10 @@ def suite(
       graphbench results suite --label paper --output paper.toml
     """
     from graphbench.cli import output
-    from graphbench.errors import InputError
-    from graphbench.results.selection import Selection
     from graphbench.results.store import Store
     from graphbench.study.repeat import suite_text
 
-    selection = Selection(
-        driver or (), algo or (), graph or (), label or (), machine or (), since, until, ["run"]
-    )
-    stored = Store(store).records()
-    if not (records := selection.apply(stored)):
-        raise InputError(selection.why_empty(stored))
+    records = options.selection(locals() | {"made_by": ["run"]}).require(Store(store).records())
     output.deliver(suite_text(records, destination.parent if destination else Path()), destination)
 
 

@@ -14,10 +14,10 @@ from graphbench.decide.player import Side
 from graphbench.errors import InputError
 from graphbench.results.store import Store
 from graphbench.run.contenders import Contender, Roster
+from graphbench.run.machine_lock import machine_to_ourselves
 from graphbench.run.observer import Observer
 from graphbench.run.plan import Plan
 from graphbench.run.recording import Session
-from graphbench.run.turns import machine_to_ourselves
 from graphbench.run.workload import Workload
 from graphbench.status import Status
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median
 
 from graphbench.decide.estimate import Estimate, Verdict, overall
 from graphbench.results.record import Record
 from graphbench.results.statistics import Statistic
-from graphbench.status import Status
+from graphbench.status import Status, worst
 
 DEFAULT_MARGIN = 0.05
 
@@ -95,10 +95,6 @@ class Comparison:
             each.estimate is None or each.estimate.allows_slowdown(self.margin)
             for each in self.findings
         )
-
-
-def worst(statuses: Iterable[Status]) -> Status:
-    return max(statuses, key=list(Status).index)
 
 
 def obstacle(base: Sequence[Record], variant: Sequence[Record]) -> tuple[Status, str]:

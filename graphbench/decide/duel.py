@@ -104,13 +104,15 @@ class Duel:
             )
         if detail:
             return found
-        apart = ("the two did not fit in memory together, and took turns",) * self._are_apart
+        notes = caveats(base[-1], variant[-1])
+        if self._are_apart:
+            notes += ("the two did not fit in memory together, and took turns",)
         return replace(
             found,
             estimate=sequential(self.log_ratios, error_rate),
             figures=Figures.of(base, variant),
             observations=len(self.log_ratios),
-            notes=caveats(base[-1], variant[-1]) + apart,
+            notes=notes,
         )
 
     def _players(self) -> list[Player]:

@@ -13,6 +13,7 @@ from graphbench.results.record import Record
 from graphbench.results.statistics import Samples, speedup
 from graphbench.results.superseding import without_superseded
 from graphbench.status import Status
+from graphbench.text import qualified
 
 Groups = dict[Hashable, list[Record]]
 
@@ -39,8 +40,7 @@ def compare_labels(records: Sequence[Record], base: str, variant: str, margin: f
     findings = []
     for key in bases | variants:
         example = (bases.get(key) or variants[key])[0]
-        details = [example.setting] * by_setting + [f"threads {example.threads}"] * by_threads
-        name = example.graph.name + f" ({', '.join(details)})" * bool(details)
+        name = _name(example, by_setting=by_setting, by_threads=by_threads)
         if key in shared:
             findings.append(_finding(name, bases[key], variants[key], ERROR_RATE / len(shared)))
         elif key in bases:  # or a variant could pass by never having run its worst case
@@ -49,6 +49,13 @@ def compare_labels(records: Sequence[Record], base: str, variant: str, margin: f
         elif (fault := obstacle([], _of_latest_version(variants[key])))[0] is Status.WRONG:
             findings.append(Finding(example.algorithm, name, *fault))
     return Comparison(base, variant, margin, findings, is_interleaved=False)
+
+
+def _name(example: Record, *, by_setting: bool, by_threads: bool) -> str:
+    details = [example.setting] if by_setting else []
+    if by_threads:
+        details.append(f"threads {example.threads}")
+    return qualified(example.graph.name, details)
 
 
 def _groups(records: list[Record], by_setting: bool) -> Groups:
@@ -72,13 +79,15 @@ def _finding(name: str, base: list[Record], variant: list[Record], error_rate: f
         detail = "the two share no source. Run both with the same --source or --seed"
         return replace(found, status=Status.UNCHECKED, detail=detail)
     ratio = speedup([samples], 1 - error_rate)
-    older = ("a label has several versions or machines, and only its latest is used",) * has_older
+    notes = caveats(base[-1], variant[-1])
+    if has_older:
+        notes += ("a label has several versions or machines, and only its latest is used",)
     return replace(
         found,
         estimate=Estimate(ratio.estimate, ratio.interval),
         figures=Figures.of(base, variant),
         observations=ratio.rounds,
-        notes=caveats(base[-1], variant[-1]) + older,
+        notes=notes,
     )
 
 

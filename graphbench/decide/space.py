@@ -156,7 +156,7 @@ def _declared(parameter: Parameter, workloads: Sequence[Workload]) -> list[Value
         units = {_typical_weight(each.graph) for each in workloads if each.weights}
         scaled = [unit * float(factor) for unit in units for factor in listed]
         listed = [each for each in scaled if parameter.kind is float or each >= 1]
-    unset = [None] * bool(listed and parameter.default is None)
+    unset = [None] if listed and parameter.default is None else []
     return [*unset, *(parameter.kind(each) for each in listed)]
 
 

@@ -20,10 +20,10 @@ from graphbench.results.record import Record
 from graphbench.results.store import Store
 from graphbench.run import resuming
 from graphbench.run.contenders import Contender, Roster
+from graphbench.run.machine_lock import machine_to_ourselves
 from graphbench.run.observer import Observer
 from graphbench.run.plan import Plan
 from graphbench.run.recording import Session
-from graphbench.run.turns import machine_to_ourselves
 from graphbench.run.workload import Workload
 
 
@@ -162,7 +162,8 @@ def _confirm(
     findings = {}
     if wanted:
         spent = budget.spent
-        fresh = {each: _with_other_sources(each, arena.observer) for each in dict(wanted.keys())}
+        workloads = dict.fromkeys(workload for workload, _ in wanted)
+        fresh = {each: _with_other_sources(each, arena.observer) for each in workloads}
         variants = [(fresh[workload], favourite) for (workload, _), favourite in wanted.items()]
         duels = compare.set_up(arena, start, variants, terms.cutoff)
         budget.refund(budget.spent - spent)

@@ -40,23 +40,15 @@ def of_comparison(comparison: Comparison) -> View:
     findings = comparison.findings
     groups = [[_line(comparison, finding) for finding in findings]]
     if len(findings) > 1 and comparison.estimate:
-        blank = [Entry()] * 3
-        groups.append(
-            [
-                [
-                    Entry("overall"),
-                    *blank,
-                    _speedup(comparison.estimate),
-                    Entry(),
-                    _verdict(comparison.verdict),
-                ]
-            ]
-        )
+        speedup, verdict = _speedup(comparison.estimate), _verdict(comparison.verdict)
+        groups.append([[Entry("overall"), *[Entry()] * 3, speedup, Entry(), verdict]])
     unit = "pairs" if comparison.is_interleaved else "rounds"
     header = ["workload", "min", "median", "max", "speed-up", unit, "verdict"]
     caption = f"Speed-ups over {comparison.base}; the 95% intervals hold all together."
     table = Table("", caption, header, 1, groups)
-    remarks = _remarks(comparison) + [NOT_INTERLEAVED] * (not comparison.is_interleaved)
+    remarks = _remarks(comparison)
+    if not comparison.is_interleaved:
+        remarks.append(NOT_INTERLEAVED)
     if not comparison.status.ranked:
         headline = Entry(comparison.status, tone=tone_of(comparison.status))
         cause = f"{comparison.variant} cannot be compared with {comparison.base}."
@@ -71,11 +63,10 @@ def of_tuning(tuning: Tuning) -> View:
     ]
     table = Table("", "The best for each graph alone.", ["graph", "driver", "speed-up"], 2, [lines])
     reused = f" ({tuning.reused:,} of them had results in the store)" if tuning.reused else ""
+    advice = " Run this again to go on." if tuning.tried < tuning.settings else ""
     remarks = [
         f"Tried {tuning.tried:,} of {counted(tuning.settings, 'setting')}{reused}, and spent "
-        f"{tuning.spent_s:.0f} s of a {tuning.budget_s:g} s budget."
-        + " Run this again to go on."
-        * (tuning.tried < tuning.settings)
+        f"{tuning.spent_s:.0f} s of a {tuning.budget_s:g} s budget.{advice}"
     ]
     failures = sorted(tuning.failures, key=lambda record: record.status is not Status.WRONG)
     remarks += [
@@ -175,7 +166,7 @@ def _sentence(comparison: Comparison) -> str:
     estimate, findings, margin = comparison.estimate, comparison.findings, comparison.margin
     if estimate is None:
         return f"{comparison.variant} could not be timed against {comparison.base}."
-    mean = f", as a geometric mean over {len(findings)} workloads" * (len(findings) > 1)
+    mean = f", as a geometric mean over {len(findings)} workloads" if len(findings) > 1 else ""
     sentence = (
         f"{comparison.variant} has {_speedup(estimate)} the speed of {comparison.base}{mean}."
     )

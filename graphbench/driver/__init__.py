@@ -1,4 +1,4 @@
-"""Everything that a driver needs. docs/drivers.md shows how to write one."""
+"""Everything that a driver needs. docs/own-system.md shows how to write one."""
 
 from graphbench.algorithms.answer import Answer, StoppingRule
 from graphbench.algorithms.pagerank import DAMPING, MAX_ITERATIONS

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from graphbench import algorithms, toml
+from graphbench.algorithms.base import Algorithm
 from graphbench.driver.parameters import Parameter, spelled
 from graphbench.errors import InputError, unknown
 
@@ -70,18 +71,27 @@ def _table(fields: dict[str, Any], folder: Path) -> Table:
     if precision not in ("float64", "float32"):
         raise unknown("precision", str(precision), ("float64", "float32"))
 
-    names, used = [parameter.name for parameter in parameters], _placeholders(command)
-    for name in sorted(used - {*_PLACEHOLDERS, *names}):
-        raise unknown(
-            "placeholder", f"{{{name}}}", [f"{{{each}}}" for each in (*_PLACEHOLDERS, *names)]
-        )
-    needed = ["graph", *["source"] * any(each.takes_source for each in chosen), *names]
-    for name in needed + ["algorithm"] * (len(set(chosen)) > 1):
-        if name not in used:
-            raise InputError(f"the command never passes {{{name}}} to the program. Add it.")
+    _require_placeholders(command, chosen, parameters)
     return Table(
         folder, tuple(each.name for each in chosen), command, _time(fields), parameters, precision
     )
+
+
+def _require_placeholders(
+    command: tuple[str, ...], chosen: list[Algorithm], parameters: tuple[Parameter, ...]
+) -> None:
+    names, used = [parameter.name for parameter in parameters], _placeholders(command)
+    known = [*_PLACEHOLDERS, *names]
+    if strays := used.difference(known):
+        raise unknown("placeholder", f"{{{min(strays)}}}", [f"{{{each}}}" for each in known])
+    is_needed = {
+        "graph": True,
+        "source": any(each.takes_source for each in chosen),
+        **dict.fromkeys(names, True),
+        "algorithm": len(set(chosen)) > 1,
+    }
+    if missing := [name for name in is_needed if is_needed[name] and name not in used]:
+        raise InputError(f"the command never passes {{{missing[0]}}} to the program. Add it.")
 
 
 def _placeholders(command: tuple[str, ...]) -> set[str]:

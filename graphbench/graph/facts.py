@@ -61,7 +61,7 @@ def in_words(facts: dict[str, Any]) -> list[tuple[str, str]]:
         ("isolated", counted(facts["isolated_vertices"], "vertex", "vertices")),
         (
             "components",
-            f"{facts['components']:,}{', ignoring direction' * directed}; "
+            f"{facts['components']:,}{', ignoring direction' if directed else ''}; "
             f"the largest has {counted(facts['largest_component'], 'vertex', 'vertices')}",
         ),
         ("weights", weights_text),

@@ -9,11 +9,9 @@ from enum import Enum
 from graphbench.results.record import Record
 from graphbench.results.statistics import Samples, Speedup, Timing
 from graphbench.results.superseding import without_superseded
-from graphbench.status import Status
+from graphbench.status import Status, worst
 
 NOISY_SPREAD = 0.10
-
-_SEVERITY = {status: rank for rank, status in enumerate(Status)}
 
 
 class Mark(Enum):
@@ -45,7 +43,7 @@ class Cell:
     def of(cls, records: list[Record], statistic: str) -> Cell:
         current = without_superseded(records)
         counts = Counter(record.status for record in current)
-        status = max(counts, key=_SEVERITY.__getitem__)
+        status = worst(counts)
         detail = next(record.detail for record in current if record.status is status)
         if len(counts) > 1:
             detail += f" ({counts[status]:,} of {len(current):,} cases)"

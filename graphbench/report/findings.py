@@ -9,7 +9,7 @@ from graphbench.report.cell import Mark
 from graphbench.report.grouping import Column
 from graphbench.report.summary import Row, Section, Summary
 from graphbench.results.statistics import CONFIDENCE, MIN_ROUNDS, Speedup, speedup
-from graphbench.status import Status
+from graphbench.status import SEVERITY, Status
 from graphbench.text import counted, figure, listed
 
 _NAMED_AT_MOST = 4
@@ -27,7 +27,7 @@ class Lead:
 
 
 @dataclass(frozen=True)
-class Problem:
+class Unranked:
     status: Status
     driver: str
     where: str
@@ -80,7 +80,7 @@ def lead(section: Section) -> Lead:
     return Lead(headline, evidence, first, False, frozenset(marks))
 
 
-def problems(summary: Summary) -> list[Problem]:
+def problems(summary: Summary) -> list[Unranked]:
     """Every cell without a rank, the worst first. Those with one cause are told once."""
     places: dict[tuple[Status, str, str], dict[str, list[str]]] = defaultdict(dict)
     for section, row, column, cell in summary.cells():
@@ -93,8 +93,8 @@ def problems(summary: Summary) -> list[Problem]:
         for graph, algorithms in graphs.items():
             alike[listed(algorithms)].append(graph)
         where = "; ".join(f"{what} on {_some(names)}" for what, names in alike.items())
-        found.append(Problem(status, driver, where, detail))
-    return sorted(found, key=lambda problem: -list(Status).index(problem.status))
+        found.append(Unranked(status, driver, where, detail))
+    return sorted(found, key=lambda problem: -SEVERITY[problem.status])
 
 
 def tally(summary: Summary) -> str:

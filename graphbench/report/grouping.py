@@ -10,6 +10,7 @@ from operator import attrgetter
 from graphbench.driver.parameters import spelled
 from graphbench.errors import unknown
 from graphbench.results.record import GraphFacts, Machine, Record
+from graphbench.text import qualified
 
 _Field = Callable[[Record], object]
 
@@ -134,7 +135,7 @@ def _column_name(record: Record, everyone: list[Record], extra: dict[str, _Field
 
     in_setting = {*record.params, *(f"params.{key}" for key in record.params), "driver"}
     parts = [_part(name, get(record)) for name, get in shown.items() if name not in in_setting]
-    return _qualified(record.setting, parts)
+    return qualified(record.setting, parts)
 
 
 def _subjects(
@@ -151,7 +152,7 @@ def _subjects(
             parts.append(f"contents {graph.fingerprint[:6]}")
         if any(_weights(other) != _weights(record) for other in others):
             parts.append(f"weights {_weights(record)}")
-        subjects[key] = Subject(_qualified(graph.name, parts), graph)
+        subjects[key] = Subject(qualified(graph.name, parts), graph)
     return subjects
 
 
@@ -162,10 +163,6 @@ def _part(name: str, value: object) -> str:
     return (
         text if name in ("label", "machine", "version", "device", "made_by") else f"{name} {text}"
     )
-
-
-def _qualified(name: str, parts: list[str]) -> str:
-    return f"{name} ({', '.join(parts)})" if parts else name
 
 
 def _numbered(names: list[str], index: int) -> str:

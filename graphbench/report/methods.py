@@ -60,7 +60,9 @@ def _setting(examples: list[Record], records: list[Record]) -> Iterable[str]:
 def _machine(nodes: list[Machine]) -> str:
     hosts, node = dict.fromkeys(each.host for each in nodes), nodes[-1]
     facts = f"{node.cpu}, {counted(node.cores, 'core')}, {byte_size(node.memory_bytes)}, {node.os}"
-    return f"{listed(hosts)} ({'like nodes, taken as one machine: ' * (len(hosts) > 1)}{facts})"
+    if len(hosts) > 1:
+        facts = f"like nodes, taken as one machine: {facts}"
+    return f"{listed(hosts)} ({facts})"
 
 
 def _gpu(record: Record) -> str:

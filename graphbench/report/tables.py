@@ -119,8 +119,21 @@ def details(section: Section, statistic: str, *, costs: bool) -> list[Table]:
         for row in section.rows
         for cell in row.cells.values()
     )
-    header = ["driver", "verdict", "warm-up", "min", "median", "mean", "std dev", "MTEPS"]
-    header += ["speed-up", *["build", "memory"] * costs, *["GPU memory"] * has_device]
+    header = [
+        "driver",
+        "verdict",
+        "warm-up",
+        "min",
+        "median",
+        "mean",
+        "std dev",
+        "MTEPS",
+        "speed-up",
+    ]
+    if costs:
+        header += ["build", "memory"]
+    if has_device:
+        header.append("GPU memory")
     tables = []
     for row in section.rows:
         graph = row.subject.graph

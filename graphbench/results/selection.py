@@ -28,8 +28,8 @@ class Selection:
     made_by: Sequence[str] = ()
 
     def apply(self, records: list[Record]) -> list[Record]:
-        for command in set(split_commas(self.made_by)) - set(COMMANDS):
-            raise unknown("--made-by", command, COMMANDS)
+        if strays := set(split_commas(self.made_by)).difference(COMMANDS):
+            raise unknown("--made-by", min(strays), COMMANDS)
         names = [algorithms.named(name).name for name in split_commas(self.algorithms)]
         fields: list[tuple[Sequence[str], Callable[[Record], tuple[str, ...]]]] = [
             (self.drivers, lambda record: (record.driver, record.setting)),
@@ -50,6 +50,12 @@ class Selection:
             last = _moment("--until", self.until, time_of_a_date="T23:59:59.999999")
             records = [each for each in records if datetime.fromisoformat(each.started_at) <= last]
         return records
+
+    def require(self, records: list[Record]) -> list[Record]:
+        """Like `apply`, where selecting nothing is a mistake."""
+        if selected := self.apply(records):
+            return selected
+        raise InputError(self.why_empty(records))
 
     def why_empty(self, records: list[Record]) -> str:
         """What to say when none of the `records` is selected."""

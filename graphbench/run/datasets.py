@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +34,8 @@ def find(name: str) -> list[Dataset]:
 def require(names: Iterable[str]) -> list[Dataset]:
     """The datasets that these names and sets stand for."""
     found = []
-    for name in (
-        part for each in names for part in ([each] if "://" in each else split_commas([each]))
-    ):
+    lists = ([each] if "://" in each else split_commas([each]) for each in names)
+    for name in chain.from_iterable(lists):
         if not (datasets := find(name)):
             raise InputError(
                 f"unknown dataset {name!r}.{did_you_mean(name, catalog.names())} Name one of "

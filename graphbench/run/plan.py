@@ -128,7 +128,9 @@ class Plan:
         words = [
             w for name, value in options if value is not None for w in (f"--{name}", str(value))
         ]
-        return shlex.join(["graphbench", "run", *words, *["--undirected"] * self.undirected])
+        if self.undirected:
+            words.append("--undirected")
+        return shlex.join(["graphbench", "run", *words])
 
 
 def _require_whole(name: str, value: object, least: int, most: int) -> None:

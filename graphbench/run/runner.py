@@ -14,13 +14,13 @@ from graphbench.results.store import Store
 from graphbench.run import answers, resuming
 from graphbench.run.assignments import Assignment, assign
 from graphbench.run.ledger import Ledger, Turn
+from graphbench.run.machine_lock import machine_to_ourselves
 from graphbench.run.observer import Observer
 from graphbench.run.outline import Rosters, outline, rosters
 from graphbench.run.plan import Plan
 from graphbench.run.recording import Provenance, Session, failed, judged
 from graphbench.run.references import Reference, References
 from graphbench.run.supervisor import Workers
-from graphbench.run.turns import machine_to_ourselves
 from graphbench.run.workload import Workload
 
 
@@ -76,8 +76,7 @@ def perform(
                     provenance = Provenance.of(plan, each.command, session)
                     bench = Bench(plan, each.workload, workers, provenance, keep)
                     for turn in each.turns:
-                        of_rounds = f", round {turn.round} of {plan.rounds}" * (plan.rounds > 1)
-                        observer.starting(f"{each.workload}: {turn.contender.name}{of_rounds}")
+                        observer.starting(_step(each, turn))
                         bench.take(turn, expected.get((each.workload, turn.contender.name)))
 
 
@@ -131,6 +130,11 @@ class Bench:
             source = pending.popleft()
             begun = self.provenance.begin(self.workload, turn.contender, source, turn.round)
             self.keep(failed(begun, failure))
+
+
+def _step(assignment: Assignment, turn: Turn) -> str:
+    step, rounds = f"{assignment.workload}: {turn.contender.name}", assignment.plan.rounds
+    return f"{step}, round {turn.round} of {rounds}" if rounds > 1 else step
 
 
 def _take_one_graph(assignments: deque[Assignment]) -> Iterator[Assignment]:

@@ -23,7 +23,7 @@ from graphbench.run.plan import Plan
 from graphbench.study import values
 from graphbench.study.excluding import exclusion_readers
 from graphbench.study.slurm.request import Request
-from graphbench.study.values import at, several, text, whole
+from graphbench.study.values import at, mapping, several, text, whole
 
 _SHIPPED = Path(__file__).parent / "suites"
 # Setting one of these undoes the others, as set further out.
@@ -55,7 +55,12 @@ def read(path: Path, options: Mapping[str, Any], command: str | None = None) -> 
         raise InputError(f"{path} is no suite, by its name. A graph goes after --graph.")
     document, folder = toml.read(path), path.absolute().parent
     readers = _part_readers(folder)
-    tables = {"part": _tables, "exclude": _tables, "slurm": Request.read, "versions": _versions}
+    tables: dict[str, values.Reader] = {
+        "part": _tables,
+        "exclude": _tables,
+        "slurm": Request.read,
+        "versions": mapping(mapping(text)),
+    }
     with at(str(path)):
         common = values.table(document, readers | tables | {"baseline": text})
         parts, excludes = common.pop("part", [{}]), common.pop("exclude", [])
@@ -128,15 +133,6 @@ def _tables(value: object) -> list[Any]:
     return value
 
 
-def _versions(value: object) -> dict[str, Any]:
-    def of_one_driver(fields: object) -> dict[str, Any]:
-        return values.table(fields, dict.fromkeys(fields if isinstance(fields, dict) else (), text))
-
-    return values.table(
-        value, dict.fromkeys(value if isinstance(value, dict) else (), of_one_driver)
-    )
-
-
 def _as_plan_fields(fields: dict[str, Any]) -> dict[str, Any]:
     if "source" in fields:
         if "sources" in fields:
@@ -162,8 +158,8 @@ def _plans(fields: dict[str, Any]) -> list[Plan]:
         origins = registry.origins(plan.config)
     named = {"drivers": plan.settings, "reference": [Setting.parse(plan.reference or "")]}
     for key in fields.keys() & named.keys():
-        for driver in {setting.driver for setting in named[key]} - origins.keys():
-            raise InputError(f"{key}: {unknown('driver', driver, origins)}")
+        if strays := {setting.driver for setting in named[key]} - origins.keys():
+            raise InputError(f"{key}: {unknown('driver', min(strays), origins)}")
     if plan.fingerprint and len(graphs_of(plan)) != 1:
         raise InputError("fingerprint: it pins one graph. Give each graph a [[part]] of its own.")
     return [replace(plan, threads=count) for count in dict.fromkeys(counts)]

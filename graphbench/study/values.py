@@ -41,6 +41,11 @@ def table(fields: object, readers: Mapping[str, Reader]) -> dict[str, Any]:
     return values
 
 
+def mapping(read: Reader) -> Callable[[Any], dict[str, Any]]:
+    """A table whose keys are the user's own."""
+    return lambda value: table(value, dict.fromkeys(value if isinstance(value, dict) else (), read))
+
+
 def several(read: Callable[[Any], T]) -> Callable[[Any], list[T]]:
     """A list, for which a single item may stand."""
 
@@ -115,7 +120,7 @@ def settings(value: object) -> list[Setting]:
         return [Setting.parse(text(value))]
     if value and all(isinstance(each, dict) for each in value.values()) and "params" not in value:
         raise InputError("[drivers.NAME] tables go in graphbench.toml. List their names here.")
-    fields = table(value, {"driver": text, "params": _axes})
+    fields = table(value, {"driver": text, "params": mapping(several(_scalar))})
     if "driver" not in fields:
         raise InputError('a grid needs its driver: { driver = "native", params = { ... } }.')
     fixed, axes = Setting.parse(fields["driver"]), fields.get("params", {})
@@ -125,10 +130,6 @@ def settings(value: object) -> list[Setting]:
         Setting(fixed.driver, {**fixed.params, **dict(zip(axes, point, strict=True))})
         for point in product(*axes.values())
     ]
-
-
-def _axes(value: object) -> dict[str, Any]:
-    return table(value, dict.fromkeys(value if isinstance(value, dict) else (), several(_scalar)))
 
 
 def _scalar(value: object) -> object:

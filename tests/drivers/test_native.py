@@ -1,6 +1,7 @@
 """The kernels on graphs large enough to reach their threaded and their pulling paths."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -18,6 +19,12 @@ WEIGHTS = {
     "far apart": lambda chance, count: 10.0 ** chance.integers(-30, 30, count),
 }
 SCALES = st.sampled_from([1e-9, 0.5, 15.0, 1e9])
+
+
+@pytest.fixture(autouse=True, scope="module")
+def threads_on_any_graph():
+    with patch("graphbench_drivers.native._ARCS_FOR_THREADS", 0):
+        yield
 
 
 @st.composite

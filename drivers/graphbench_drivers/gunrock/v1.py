@@ -67,7 +67,8 @@ def read(output: Output, problem: Problem) -> Reading:
     validity = output.field(rf"{_VALIDITY[algorithm]} Validity:\s*(.+)", "verdict")
     objection = "" if validity.startswith("PASS") else f"Gunrock's own validation says {validity}"
     if algorithm == "pr":  # every rank is at hand, so its check with another tolerance is a remark
-        return Reading(samples_ms, _ranks(output, problem), _CLOCK, (objection,) * bool(objection))
+        remarks = (objection,) if objection else ()
+        return Reading(samples_ms, _ranks(output, problem), _CLOCK, remarks)
 
     report = evidence.report(output, "num-triangles" if algorithm == "tc" else "process-times")
     sizes = report.get("num-vertices"), report.get("num-edges")

@@ -74,10 +74,8 @@ def read(output: Output, problem: Problem, release: Release) -> Reading:
         sizes = report.get("num_vertices"), report.get("num_edges")
         objections.append(evidence.misreading(problem.graph, *sizes))
     if algorithm != "pr":
-        errors = int(output.field(r"Number of errors : (\d+)", "validation"))
-        objections.append(
-            f"Gunrock's own validation counts {counted(errors, 'error')}" * bool(errors)
-        )
+        if errors := int(output.field(r"Number of errors : (\d+)", "validation")):
+            objections.append(f"Gunrock's own validation counts {counted(errors, 'error')}")
         answer = replace(answer, assurance="Gunrock's own CPU check agrees on every vertex")
     answer = replace(answer, objection="; ".join(filter(None, objections)))
     is_dawn = release is Release.V2_1 and algorithm in ("bfs", "sssp")

@@ -25,6 +25,9 @@ from graphbench_drivers.delta import automatic_delta, delta_parameter
 
 _MODULES = {"bfs": "bfs", "sssp": "sssp", "pr": "pagerank", "tc": "triangles"}
 _UNREACHED = np.iinfo(np.uint32).max
+_CORES: int = numba.get_num_threads()
+# Below this a second thread gains little, and on a busy machine every wait for it is long.
+_ARCS_FOR_THREADS = 2**15
 
 
 class Native(LibraryDriver):
@@ -56,10 +59,11 @@ class Native(LibraryDriver):
     def start(self, algorithm: str) -> None:
         """Importing a kernel compiles it, or loads it from Numba's cache."""
         self._kernel = import_module(f"{__name__}.{_MODULES[algorithm]}")
-        self._threads: int = numba.get_num_threads()
 
     def build(self, problem: Problem) -> None:
         graph = problem.graph
+        self._threads = _CORES if graph.arcs >= _ARCS_FOR_THREADS else 1
+        numba.set_num_threads(self._threads)
         self._out = self._in = _unsigned(graph)
         if graph.directed and problem.algorithm in ("bfs", "pr"):
             self._in = _unsigned(graph.transposed())

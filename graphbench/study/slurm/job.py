@@ -14,11 +14,11 @@ from graphbench.errors import InputError
 from graphbench.results.machine import this_machine
 from graphbench.results.record import Record
 from graphbench.run.assignments import Assignment
+from graphbench.run.machine_lock import machine_to_ourselves
 from graphbench.run.observer import Observer
 from graphbench.run.outline import Rosters, rosters, version_notes
 from graphbench.run.recording import Session
 from graphbench.run.runner import perform
-from graphbench.run.turns import machine_to_ourselves
 from graphbench.status import Status
 from graphbench.study.slurm.batch import JobFiles
 from graphbench.text import printable

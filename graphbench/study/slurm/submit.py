@@ -44,9 +44,8 @@ def submit(suite: Suite, store: Store, observer: Observer, *, resume: bool) -> l
         # Whatever is compared on one workload goes into one job, and so to one node.
         shares: dict[tuple[str, str], list[Assignment]] = defaultdict(list)
         for each in assign(entries, ledger, observer):
-            shares[each.workload.loaded.stored.fingerprint, each.workload.algorithm.name].append(
-                each
-            )
+            workload = each.workload
+            shares[workload.loaded.stored.fingerprint, workload.algorithm.name].append(each)
         run = resuming.continued(Session(), ledger, observer).run
         awaited = {job.files.folder for job in active if not ledger.awaited.isdisjoint(job.cases)}
         if awaited:
@@ -85,9 +84,9 @@ def _send(
 
 
 def _described(assignments: Sequence[Assignment]) -> dict[str, Any]:
-    titles = list(dict.fromkeys(str(each.workload) for each in assignments))
+    first, *others = dict.fromkeys(str(each.workload) for each in assignments)
     return {
-        "title": titles[0] + f" and {len(titles) - 1} more" * (len(titles) > 1),
+        "title": f"{first} and {len(others)} more" if others else first,
         "cases": [
             case.key(each.plan.protocol.threads)
             for each in assignments
