@@ -48,10 +48,12 @@ _THREAD_LIMITS = (
     "RAYON_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+# A moment's spinning carries a thread from one parallel step of a run to the next. With none, every
+# step pays for a wake-up, which has made the faster of two settings look the slower.
 _SLEEPING = {
     "OMP_WAIT_POLICY": "passive",
-    "GOMP_SPINCOUNT": "0",
-    "KMP_BLOCKTIME": "0",
+    "GOMP_SPINCOUNT": "3000",
+    "KMP_BLOCKTIME": "1",
     "OPENBLAS_THREAD_TIMEOUT": "4",
 }
 _START_SECONDS = 300

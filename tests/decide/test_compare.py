@@ -78,6 +78,7 @@ class TestLibraries:
         cli(f"compare fake:log=log fake:log=log {ONE_PAIR.replace('0.001', '0.6')}")
         solves = [each for each in steps() if each["step"].startswith("solve")]
         assert {each["waits"] for each in solves} == {"passive"}
+        assert all(1000 <= int(each["spins"]) <= 10_000 for each in solves)  # between steps only
         first, second = list(dict.fromkeys(each["pid"] for each in solves))[:2]
         of_pair = [each for each in solves if each["pid"] in (first, second)]
         turns = [[e["pid"] for e in group] for _, group in groupby(of_pair, lambda e: e["step"])]

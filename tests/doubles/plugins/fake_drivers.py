@@ -114,6 +114,7 @@ class Fake(SciPy):
                 "cores": len(os.sched_getaffinity(0)),
                 "omp": os.environ["OMP_NUM_THREADS"],
                 "waits": os.environ.get("OMP_WAIT_POLICY"),
+                "spins": os.environ.get("GOMP_SPINCOUNT"),
                 "gpus": os.environ.get("CUDA_VISIBLE_DEVICES"),
                 "mapped": str(Path(os.environ["GRAPHBENCH_CACHE"]))
                 in Path("/proc/self/maps").read_text(),
