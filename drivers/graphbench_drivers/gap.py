@@ -92,8 +92,8 @@ class Gap(ProcessDriver):
             if set(verdicts) != {"PASS"}:
                 answer = replace(answer, objection="GAP's own verification fails")
             answer = replace(answer, assurance="GAP's own serial check passes in every trial")
-        width = f"delta is {self._delta} on a graph of {graph.arcs:,} arcs"
-        notes = (width,) if algorithm == "sssp" else ()
+        is_automatic = algorithm == "sssp" and not self.params.get("delta")
+        notes = (f"the automatic delta is {self._delta}",) if is_automatic else ()
         return Reading([round(float(each) * 1e3, 2) for each in trials], answer, _CLOCK, notes)
 
     def _answer(self, output: Output) -> Answer:

@@ -22,6 +22,7 @@ class Mark(Enum):
     RULE = "r", "a different stopping rule; a looser one does less work, and gets no speed-up"
     CLOCK = "k", "unlike clocks: its times and the baseline's do not cover the same work"
     NOISY = "n", f"noisy: the standard deviation is over {NOISY_SPREAD:.0%} of the mean"
+    ZERO = "z", "a run was too short for its clock, and a time of 0 gives no speed-up"
     MACHINE = "m", "measured on another machine than the baseline"
     SOURCES = "s", "other sources than the baseline's: a speed-up uses only those they share"
     RETRIED = "f", "failed in an earlier run, and finished in a later one"
@@ -56,6 +57,7 @@ class Cell:
             Mark.COLD: any(record.cold or not record.warmup_ms for record in current),
             Mark.RULE: current[-1].stopping_rule is not None,
             Mark.NOISY: (samples.timing.spread or 0) > NOISY_SPREAD,
+            Mark.ZERO: samples.has_zero_time,
             Mark.RETRIED: len(current) < len(records) and any(not r.times_ms for r in records),
         }
         return cls(status, detail, current, samples, {mark for mark in applies if applies[mark]})

@@ -42,42 +42,40 @@ def interval(of: Speedup) -> str:
 
 
 def lead(section: Section) -> Lead:
-    compared, common = section.compared, section.common
+    """Each two drivers meet on every graph that both finished.
+
+    Otherwise a slow third, spared the large graphs, would have the small ones decide.
+    """
+    compared = section.compared
     if not compared:
         return Lead("Nothing to rank", "No driver has a time with a checked answer.")
     if len(compared) == 1:
         return Lead(f"Only {compared[0].name} is ranked", "There is nothing to compare it with.")
-    if not common:
+    if not section.common:
         return Lead("No overall ranking", "No graph has comparable times from all the drivers.")
 
-    def speed(column: Column) -> float:
-        overall = section.overall(column, compared[0])
-        return overall.estimate if overall else 1
-
-    first, second = sorted(compared, key=speed, reverse=True)[:2]
-    gap = section.overall(first, second)
-    assert gap is not None
-    marks: set[Mark] = set()
-    for row in common:
-        ours, theirs = row.cells[first], row.cells[second]
-        marks |= (ours.marks | theirs.marks) - {Mark.CLOCK, Mark.MACHINE, Mark.SOURCES}
-        marks |= ours.differences_from(theirs)
-    where = f"on {common[0].subject.name}" if len(common) == 1 else f"over {len(common)} graphs"
-    evidence = f"{figure(gap.estimate)}× the speed of {second.name} {where}"
-    beaten = sum(_is_beaten(first, row, compared) for row in common)
+    margins = {
+        column: {
+            rival: _margin(section, column, rival) for rival in compared if rival is not column
+        }
+        for column in compared
+    }
+    first = max(compared, key=lambda column: min(m.estimate for m in margins[column].values()))
+    second, margin = min(margins[first].items(), key=lambda entry: entry[1].estimate)
+    shared = [row for row in section.rows if row.pair(first, second)]
+    marks = frozenset(mark for row in shared for mark in _marks_between(row, first, second))
+    evidence = f"{figure(margin.estimate)}× the speed of {second.name} {_scope(shared, section)}"
+    beaten = sum(_is_beaten(first, row, compared) for row in shared)
     exceptions = f" Another is ahead on {beaten} of them." if beaten else ""
-    if gap.interval is None:
-        evidence += f"; {counted(gap.rounds, 'round')}, too few to say how sure.{exceptions}"
-        return Lead(f"{first.name} is ahead", evidence, first, False, frozenset(marks))
-    evidence += f" ({CONFIDENCE:.0%} interval {interval(gap)}).{exceptions}"
-    gaps = {column: section.overall(first, column) for column in compared if column is not first}
-    close = [
-        c.name for c, each in gaps.items() if not (each and each.interval and each.interval[0] > 1)
-    ]
+    if margin.interval is None:
+        evidence += f"; {counted(margin.rounds, 'round')}, too few to say how sure.{exceptions}"
+        return Lead(f"{first.name} is ahead", evidence, first, False, marks)
+    evidence += f" ({CONFIDENCE:.0%} interval {interval(margin)}).{exceptions}"
+    close = [c.name for c, m in margins[first].items() if not (m.interval and m.interval[0] > 1)]
     if not close:
-        return Lead(f"{first.name} is fastest", evidence, first, True, frozenset(marks))
+        return Lead(f"{first.name} is fastest", evidence, first, True, marks)
     headline = f"{listed([first.name, *close])} are too close to call"
-    return Lead(headline, evidence, first, False, frozenset(marks))
+    return Lead(headline, evidence, first, False, marks)
 
 
 def problems(summary: Summary) -> list[Unranked]:
@@ -112,6 +110,23 @@ def footnotes(summary: Summary) -> list[str]:
             "or more."
         )
     return notes
+
+
+def _margin(section: Section, column: Column, rival: Column) -> Speedup:
+    return speedup([pair for row in section.rows if (pair := row.pair(rival, column))])
+
+
+def _marks_between(row: Row, first: Column, second: Column) -> set[Mark]:
+    ours, theirs = row.cells[first], row.cells[second]
+    against_baseline = {Mark.CLOCK, Mark.MACHINE, Mark.SOURCES}
+    return (ours.marks | theirs.marks) - against_baseline | ours.differences_from(theirs)
+
+
+def _scope(shared: list[Row], section: Section) -> str:
+    if len(shared) == 1:
+        return f"on {shared[0].subject.name}"
+    of_all = f" of {len(section.rows)}" if len(shared) < len(section.rows) else ""
+    return f"over {len(shared)}{of_all} graphs"
 
 
 def _is_beaten(column: Column, row: Row, rivals: list[Column]) -> bool:

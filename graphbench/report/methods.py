@@ -14,6 +14,7 @@ from graphbench.status import Status
 from graphbench.text import byte_size, counted, duration, listed
 
 _STATISTICS = {"median": "median", "min": "minimum", "mean": "mean"}
+_HARNESS = ("graphbench", "python")
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ def methods(summary: Summary) -> Methods:
         *_graphs(summary, examples),
         *_protocol(summary, records),
         *_checks(records),
-        *_by_driver(timed),
+        *_clocks(timed),
+        *_remarks(timed),
         *_tuning(summary.tunings, examples),
     ]
     commands = dict.fromkeys(record.command for record in records)
@@ -48,6 +50,8 @@ def _setting(examples: list[Record], records: list[Record]) -> Iterable[str]:
     when = f"on {min(days)}" if len(days) == 1 else f"from {min(days)} to {max(days)}"
     threads = _span([record.threads for record in examples], "thread")
     harness = _distinct(record.versions["graphbench"] for record in examples)
+    if pythons := [record.versions["python"] for record in examples if "python" in record.versions]:
+        harness += f" (Python {_distinct(pythons)})"
     yield f"Measured {when} with graphbench {harness} on {machines}, with at most {threads}."
     if devices := [_gpu(record) for record in examples if record.device]:
         yield f"The GPU was {_distinct(devices)}."
@@ -76,8 +80,9 @@ def _gpu(record: Record) -> str:
 
 
 def _system(record: Record) -> str:
-    libraries = [f"{name} {v}" for name, v in record.versions.items() if name != "graphbench"]
-    return f"{record.setting} {record.version} ({', '.join(libraries)})"
+    libraries = [f"{name} {v}" for name, v in record.versions.items() if name not in _HARNESS]
+    system = f"{record.setting} {record.version}"
+    return f"{system} ({', '.join(libraries)})" if libraries else system
 
 
 def _graphs(summary: Summary, examples: list[Record]) -> Iterable[str]:
@@ -143,19 +148,32 @@ def _checks(records: list[Record]) -> Iterable[str]:
     yield f"The verdicts, one for each case and round, were {outcomes}."
 
 
-def _by_driver(timed: list[Record]) -> Iterable[str]:
+def _clocks(timed: list[Record]) -> Iterable[str]:
     clocks: dict[str, list[str]] = defaultdict(list)
-    remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
     for record in timed:
         if record.clock:
             clocks[record.clock.covers].append(record.driver)
-        rule = [f"it {record.stopping_rule}"] if record.stopping_rule else []
-        for remark in (*record.notes, *rule):
-            remarks[record.driver, remark].append(record.algorithm)
     for covers, drivers in clocks.items():
         yield f"For {_distinct(drivers)}, the clock covers {covers}."
-    for (driver, remark), algorithms in remarks.items():
-        yield f"In {driver}'s {_distinct(algorithms)}, {remark}."
+
+
+def _remarks(timed: list[Record]) -> Iterable[str]:
+    """What the drivers said of themselves, with the graphs' names where it holds for only some."""
+    graphs: dict[tuple[str, str], set[str]] = defaultdict(set)
+    said: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    for record in timed:
+        graphs[record.driver, record.algorithm].add(record.graph.name)
+        rule = [f"it {record.stopping_rule}"] if record.stopping_rule else []
+        for remark in (*record.notes, *rule):
+            said[record.driver, remark].append(record)
+    clauses: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for (driver, remark), records in said.items():
+        names = dict.fromkeys(record.graph.name for record in records)
+        everywhere = all(graphs[driver, record.algorithm] <= names.keys() for record in records)
+        algorithms = _distinct(record.algorithm for record in records)
+        clauses[driver, algorithms].append(remark if everywhere else f"{remark} ({listed(names)})")
+    for (driver, algorithms), remarks in clauses.items():
+        yield f"In {driver}'s {algorithms}, {'; '.join(remarks)}."
 
 
 def _tuning(tunings: Sequence[Record], examples: list[Record]) -> Iterable[str]:

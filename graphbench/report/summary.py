@@ -46,9 +46,9 @@ class Section:
     def left_out(self) -> list[Row]:
         return [row for row in self.rows if row not in self.common]
 
-    def overall(self, column: Column, base: Column | None = None) -> Speedup | None:
-        """The geometric mean speed-up over the common graphs, against the baseline by default."""
-        base = base or self.baseline
+    def overall(self, column: Column) -> Speedup | None:
+        """The geometric mean, over the common graphs, of the speed-up over the baseline."""
+        base = self.baseline
         if base not in self.compared or column not in self.compared or base is column:
             return None
         pairs = [pair for row in self.common if (pair := row.pair(base, column))]

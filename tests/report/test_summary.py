@@ -138,6 +138,7 @@ def test_a_looser_rule_or_a_zero_time_is_shown_without_a_speedup(cli):
     )
     cells = cli("report --json").json["cells"]
     assert [(cell["time_ms"], cell["speedup"]) for cell in cells[1:]] == [(5, None), (0, None)]
+    assert cells[2]["marks"] == ["zero"]
     assert cli("report --format html --full").code == 0
 
 
@@ -217,3 +218,17 @@ def test_the_fastest_has_to_beat_every_rival_and_not_only_the_runner_up(cli):
     [section] = cli("report --json").json["algorithms"]
     assert section["fastest"] is None
     assert section["finding"].startswith("a and c are too close to call")
+
+
+def test_a_slow_driver_that_skips_the_large_graphs_does_not_decide_who_is_fastest(cli):
+    times = {"small": {"a": 1, "b": 2, "slow": 50}, "large": {"a": 800, "b": 100}, "huge": {"a": 1}}
+    for graph, by_driver in times.items():
+        store([r for name, ms in by_driver.items() for r in rounds(name, [ms] * 3, graph=graph)])
+    [section] = cli("report --json").json["algorithms"]
+    assert section["finding"].startswith("b is fastest. 2.00× the speed of a over 2 of 3 graphs")
+    assert section["overall_graphs"] == ["small"]
+
+
+def test_the_methods_name_the_graphs_of_a_remark_that_holds_for_only_some(cli):
+    store([record(notes=["it hums", "k is 1"]), record(graph="h", notes=["it hums", "k is 2"])])
+    assert "In a's bfs, it hums; k is 1 (g); k is 2 (h)." in cli("report --json").json["methods"]
