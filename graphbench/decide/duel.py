@@ -33,7 +33,8 @@ from graphbench.text import figure
 _CUTOFF_FLOOR_SECONDS = 3  # for a first call that compiles, or a machine that stalls
 _ARCS_READ_A_SECOND = 500_000  # by the slowest parser
 _LEAST_SWEEPS, _MOST_SWEEPS = 3, 50  # a sweep is one turn each, from every source
-_LEAST_RUNS, _MOST_RUNS = 3, 20  # in one invocation of a program
+_LEAST_RUNS, _MOST_RUNS = 3, 50  # in one invocation of a program
+_SWEEPING_OVER_STARTING = 2  # a pair's noise is mostly that of its runs, and not its luck
 _ROOM_FOR_TWO = 2.5  # times what one holds once its graph is built
 
 
@@ -65,7 +66,7 @@ class Duel:
     _chance: random.Random = field(default_factory=random.Random)
 
     def play_a_pair(self, most_seconds: float) -> list[Record]:
-        """The pair's records. Its runs go on for about as long as it took to start."""
+        """The pair's records. Its runs go on for about twice as long as it took to start."""
         self._pairs += 1
         start, players = time.monotonic(), self._players()
         with suppress(Stopped):
@@ -142,7 +143,8 @@ class Duel:
                 if workers[0].resident_bytes * _ROOM_FOR_TWO > room_bytes:
                     raise _Crowded
                 players[1].prepare()
-                self._sweep(players, time.monotonic() - start, most_seconds)
+                starting_s = time.monotonic() - start
+                self._sweep(players, starting_s * _SWEEPING_OVER_STARTING, most_seconds)
         except Stopped:
             records = [record for player in players for record in player.records.values()]
             if any(record.status is Status.OUT_OF_MEMORY for record in records):
@@ -193,7 +195,7 @@ class Duel:
     def _lengthen_invocations(self) -> None:
         """Runs come nearly free where reading the graph takes far longer, and they cut noise."""
         affordable = [
-            side.longest_turn_s[source] / 4 / (median(record.times_ms) / 1e3)
+            side.longest_turn_s[source] / 2 / (median(record.times_ms) / 1e3)
             for side in (self.base, self.variant)
             if side.is_program
             for source, record in zip(self.workload.sources, side.records, strict=True)
