@@ -54,6 +54,8 @@ def read(path: Path, options: Mapping[str, Any], command: str | None = None) -> 
     if path.suffix.lower() != ".toml":
         raise InputError(f"{path} is no suite, by its name. A graph goes after --graph.")
     document, folder = toml.read(path), path.absolute().parent
+    if not document:
+        raise InputError(f'{path} is empty. Say what to run, such as graphs = ["kron:16"].')
     readers = _part_readers(folder)
     tables: dict[str, values.Reader] = {
         "part": _tables,

@@ -94,6 +94,8 @@ def test_the_shipped_suites_are_valid(cli, empty_cache, name, downloads):
         ("[slurm]\npartiton = 'a'", "slurm: unknown key 'partiton'. Did you mean 'partition'?"),
         ('[slurm]\npartition = "a\\nrm x"', "a name without spaces"),
         ("rounds = ", "not valid TOML"),
+        ("", "suite.toml is empty"),
+        ("# rounds = 3", "suite.toml is empty"),
         ('graphs = "karate"\ndrivers = "scipy"\n[[part]]\n[[part]]\nsource = 99', "no vertex '99'"),
     ],
 )
