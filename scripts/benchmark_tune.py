@@ -3,8 +3,9 @@
 Usage: .venv/bin/python scripts/benchmark_tune.py FOLDER
 
 The sweep tries every power of the square root of 2 from 1/4 to 16,384, twice as many as `tune`
-has. What `tune` chose is then measured beside the sweep's best, afresh. Both keep their results
-in FOLDER, so the script can be stopped and started again. It takes about ten minutes.
+has. The sweep's first place may be luck, so what `tune` chose is measured afresh beside each of its
+five leaders, and the hardest to match counts. The search and the sweep keep their results in
+FOLDER, so the script can be stopped and started again. It takes about twenty minutes.
 """
 
 import json
@@ -18,6 +19,7 @@ from targets import Target, conclude
 # Each start is far from its graph's best.
 _STARTS = {"kron:16": "native:delta=4096", "grid:18": "native:delta=1"}
 _SWEEP = [f"native:delta={2 ** (half / 2):.4g}" for half in range(-4, 29)]
+_LEADERS = 5
 
 
 def main() -> None:
@@ -33,10 +35,12 @@ def _target(graph: str, start: str) -> Target:
     sweep = f"--driver {','.join(_SWEEP)} --sources 3 --rounds 3 --resume"
     _graphbench(f"run {sweep} {workload} --store sweep.db")
     cells = _graphbench(f"report {workload} --store sweep.db")["cells"]
-    best = min(cells, key=lambda cell: cell["time_ms"])["column"]
-    speedup = _graphbench(f"compare {best} {tuned['setting']} {workload} --store check.db")[
-        "speedup"
-    ]
+    leaders = sorted(cells, key=lambda cell: cell["time_ms"])[:_LEADERS]
+    check = f"{tuned['setting']} {workload} --store check.db"
+    speedup, best = min(
+        (_graphbench(f"compare {cell['column']} {check}")["speedup"], cell["column"])
+        for cell in leaders
+    )
     print(
         f"{graph}: from {start} to {tuned['setting']}, {tuned['speedup']:.2f} times as fast, in "
         f"{tuned['spent_s']:.0f} s; the sweep's best is {best}"
