@@ -12,6 +12,7 @@ from support import TESTS
 
 from graphbench.cli import output
 from graphbench.cli.app import main
+from graphbench.run.contenders import Roster
 
 settings.register_profile(
     "seeded",
@@ -24,6 +25,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _references_are_probed_once():
+    """Nearly every command would start a process to ask each for its version."""
+    probed = {each.name: each for each in Roster(None, None).named(["networkx", "scipy"])}
+    begin = Roster.__init__
+
+    def begin_informed(roster, *arguments, **options):
+        begin(roster, *arguments, **options)
+        if roster.asks_backends:
+            roster._known |= probed
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Roster, "__init__", begin_informed)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path, tmp_path_factory, monkeypatch):
     """An empty working folder, a cache that outlasts the test, and no way to the network."""
@@ -33,6 +50,7 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GRAPHBENCH_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("GRAPHBENCH_MIRROR", "http://127.0.0.1:0")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("OPENBLAS_THREAD_TIMEOUT", "4")  # or every worker spins as it starts
     monkeypatch.setattr(psutil, "cpu_percent", lambda *_, **__: [])  # other tests are no company
     monkeypatch.chdir(tmp_path)
 
