@@ -21,6 +21,8 @@ from graphbench_datasets import DatasetError, archives, catalog
 from graphbench_datasets.catalog import Dataset
 from graphbench_datasets.shelf import Shelf
 
+_REVISED_SHARE = 0.01
+
 
 def shelf() -> Shelf:
     return Shelf(cache.root() / "datasets")
@@ -111,12 +113,20 @@ def unpack(archive: Path) -> Path:
 
 def _load(dataset: Dataset, file: Path, undirected: bool) -> LoadedGraph:
     # An edge list does not say whether it is directed; the catalog does.
-    says_itself = readers.format_suffix(file) in (".mtx", ".e")
-    undirected |= dataset.directed is False and not says_itself
+    undirected |= dataset.directed is False and not _describes_itself(file)
     return load_file(file, dataset.name, undirected=undirected)
 
 
+def _describes_itself(file: Path) -> bool:
+    return readers.format_suffix(file) in (".mtx", ".e")
+
+
 def _check_counts(dataset: Dataset, observer: Observer, file: Path) -> None:
+    """Publishers revise their graphs, so other counts than the catalog's are mostly a remark.
+
+    A file that has its own name and counts is held to those. A bare list of edges has nothing but
+    the catalog's to show that it is the right graph, and whole.
+    """
     observer.starting(f"checking {dataset.name}")
     try:
         if readers.format_suffix(file) == ".mtx":  # the reader holds the body to the header later
@@ -128,12 +138,17 @@ def _check_counts(dataset: Dataset, observer: Observer, file: Path) -> None:
             found = loaded.graph.vertices, loaded.graph.edges + dropped
     except InputError as error:
         raise DatasetError(str(error).replace(f"{file.parent}/", "")) from error
-    if dataset.vertices is not None and found != (dataset.vertices, dataset.entries):
-        raise DatasetError(
-            f"{dataset.name} should have {dataset.vertices} vertices and {dataset.entries} "
-            f"entries, but this file has {found[0]} and {found[1]}. If it is the graph you want, "
-            "give its path to --graph."
-        )
+    listed = dataset.vertices or found[0], dataset.entries or found[1]
+    if found == listed:
+        return
+    difference = (
+        f"The catalog gives {dataset.name} {listed[0]} vertices and {listed[1]} entries, but this "
+        f"file has {found[0]} and {found[1]}."
+    )
+    is_near = all(abs(a - b) <= _REVISED_SHARE * b for a, b in zip(found, listed, strict=True))
+    if not (is_near or _describes_itself(file)):
+        raise DatasetError(f"{difference} If it is the graph you want, give its path to --graph.")
+    observer.note(f"{difference} It is used as it is.")
 
 
 @contextmanager

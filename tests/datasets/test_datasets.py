@@ -161,7 +161,6 @@ def huge_member():
     [
         (lambda: b"\n<!DOCTYPE html><title>Log in</title>", "is a web page"),
         (lambda: chesapeake()[:-5], "cut short"),
-        (lambda: chesapeake(matrix(39, 169)), "should have 39 vertices and 170 entries"),
         (lambda: chesapeake(tarfile.SYMTYPE), "a link"),
         (lambda: chesapeake(tarfile.LNKTYPE), "a link"),
         (lambda: chesapeake(**{"../outside.txt": "x"}), "leads outside"),
@@ -181,6 +180,24 @@ def test_a_bad_download_is_refused_and_leaves_no_dataset(cli, host, served, caus
     assert not [*Path().rglob("*.mtx"), *Path().rglob("outside.txt")]
     host.files[CHESAPEAKE] = chesapeake()
     assert cli("datasets download chesapeake").code == 0
+
+
+def test_a_whole_graph_with_other_counts_than_the_catalogs_is_used_with_a_remark(cli, host):
+    host.files[CHESAPEAKE] = chesapeake(matrix(39, 169))
+    outcome = cli("datasets download chesapeake")
+    assert (outcome.code, entry(cli)["here"]) == (0, True)
+    assert "39 vertices and 170 entries, but this file has 39 and 169" in outcome.words
+
+
+def test_a_bare_edge_list_has_to_come_near_the_catalogs_counts(cli):
+    def imported(entries):
+        pairs = ((tail, (tail + step) % 4039) for step in range(1, 30) for tail in range(4039))
+        lines = "".join(f"{tail} {head}\n" for tail, head in islice(pairs, entries))
+        Path("mine.txt.gz").write_bytes(gzip.compress(lines.encode()))
+        return cli("datasets import ego-Facebook mine.txt.gz")
+
+    assert (imported(44_000).code, entry(cli, "ego-Facebook")["here"]) == (2, False)
+    assert (imported(88_233).code, entry(cli, "ego-Facebook")["here"]) == (0, True)
 
 
 def test_the_first_checksum_is_enforced_until_forgotten(cli, host, empty_cache):
