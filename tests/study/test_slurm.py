@@ -9,6 +9,10 @@ from pathlib import Path
 import pytest
 from support import wait_until
 
+from graphbench.results.store import Store
+from graphbench.study.slurm.batch import Batch
+from graphbench.study.slurm.request import Request
+
 needs_slurm = pytest.mark.skipif(
     "GRAPHBENCH_TEST_SLURM" not in os.environ, reason="run the tests through scripts/with-slurm"
 )
@@ -44,7 +48,8 @@ def test_compared_drivers_share_a_job_and_availability_is_decided_on_the_node(cl
     assert outcome.code == 0
     assert Counter(outcome.statuses) == {"verified": 5, "unsupported": 3}
     facts = slurm("scontrol", "show", "job", outcome.json[-1]["job"])
-    assert {"TimeLimit=00:10:00", "OverSubscribe=NO", "Requeue=0"} <= set(facts.split())
+    asked = {"TimeLimit=00:10:00", "OverSubscribe=NO", "Requeue=0", "MinMemoryNode=0"}
+    assert asked <= set(facts.split())
 
     outcome = cli("results collect --json")
     assert (outcome.code, outcome.json["added"]) == (0, 0)
@@ -113,3 +118,34 @@ def test_without_slurm_the_message_says_where_to_go(cli, monkeypatch):
     monkeypatch.setenv("PATH", "")
     outcome = cli("run --slurm")
     assert (outcome.code, "login node" in outcome.words) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("ending", "state"),
+    [
+        ("", "cancelled"),
+        (" DUE to SIGNAL Terminated", "cancelled"),
+        (" DUE TO TIME LIMIT", "out of time"),
+        (" DUE TO TASK FAILURE", "failed"),
+        (" DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS", "lost"),
+    ],
+)
+def test_the_last_line_of_a_log_is_read_as_old_and_new_slurms_word_it(
+    cli, monkeypatch, ending, state
+):
+    job = {"title": "t", "cases": ["a"], "has_named_drivers": False}
+    logs = Batch.create(Store(Path("graphbench.db")), [job]).folder / "logs"
+    logs.mkdir()
+    line = f"error: *** JOB 9 ON n CANCELLED AT 2026-06-22T17:02:09{ending} ***"
+    (logs / "9_0_log.out").write_text(line)
+    monkeypatch.setenv("PATH", "")
+    assert cli("results collect --json").json["jobs"][0]["state"] == state
+
+
+@pytest.mark.parametrize(
+    ("table", "mem"),
+    [({}, "0"), ({"exclusive": False}, None), ({"memory": "2GiB"}, "2048M")]
+    + [({"exclusive": False, "memory": all_of_it}, "0") for all_of_it in (0, "0", "all", "0G")],
+)
+def test_a_whole_node_comes_with_all_its_memory(table, mem):
+    assert Request.read(table).for_submitit(None)["mem"] == mem

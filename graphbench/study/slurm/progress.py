@@ -25,8 +25,15 @@ _ENDINGS = {
     "BOOT_FAIL": "lost",
     "COMPLETED": "lost",  # where it left no conclusion
 }
-_CAUSES_IN_A_LOG = {"": "CANCELLED", "TIME LIMIT": "TIMEOUT", "PREEMPTION": "PREEMPTED"}
-_LAST_LINE_OF_A_LOG = re.compile(r"\*\*\* JOB .* CANCELLED AT \S+(?: DUE TO ([A-Z ]+?))?(?:,| \*)")
+_CAUSES_IN_A_LOG = {
+    "": "CANCELLED",
+    "SIGNAL": "CANCELLED",  # from 25.05 on: "DUE to SIGNAL Terminated"
+    "TIME": "TIMEOUT",
+    "PREEMPTION": "PREEMPTED",
+    "NODE": "NODE_FAIL",
+    "TASK": "FAILED",
+}
+_LAST_LINE_OF_A_LOG = re.compile(r"\*\*\* JOB .* CANCELLED AT \S+(?: DUE (?:TO|to) ([A-Z]+))?")
 _ANSWER_SECONDS = 120
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from graphbench.study import values
 
+_ALL_MEMORY = 0  # as Slurm has it
 # A value goes on a line of the job script, so it has to be a single word.
 _WORD = values.matching(r"[\w.,:&|*\[\]()+-]+", "a name without spaces")
 _READERS: dict[str, values.Reader] = {
@@ -16,7 +17,7 @@ _READERS: dict[str, values.Reader] = {
     "time": values.matching(r"(\d+-)?\d+(:\d\d){0,2}", 'minutes, or a time like "02:00:00"'),
     "exclusive": values.truth,
     "cpus": values.whole(1),
-    "memory": values.size,
+    "memory": lambda value: _ALL_MEMORY if str(value) in ("0", "all") else values.size(value),
     "account": _WORD,
     "qos": _WORD,
     "constraint": _WORD,
@@ -45,13 +46,15 @@ class Request:
 
     def for_submitit(self, threads: int | None) -> dict[str, Any]:
         """None leaves a setting to the cluster."""
+        # --exclusive alone gives a job all the cores, but only the default share of memory.
+        memory = _ALL_MEMORY if self.exclusive and self.memory is None else self.memory
         return {
             "partition": self.partition,
             "gres": None if self.gpus in (None, "0") else f"gpu:{self.gpus}",
             "time": self.time,
             "exclusive": self.exclusive or None,
             "cpus_per_task": self.cpus or threads,
-            "mem": self.memory and f"{-(-self.memory // 2**20)}M",
+            "mem": None if memory is None else f"{-(-memory // 2**20)}M" if memory else "0",
             "account": self.account,
             "qos": self.qos,
             "constraint": self.constraint,
