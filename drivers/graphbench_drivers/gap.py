@@ -28,8 +28,9 @@ from graphbench.driver import (
 from graphbench_drivers.delta import automatic_delta, delta_parameter
 
 _VARIABLE = "GRAPHBENCH_GAP_DIR"
-# pr_spmv is the iteration that every other driver runs; GAP's pr updates in place.
-_PROGRAMS = {"bfs": "bfs", "sssp": "sssp", "pr": "pr_spmv", "tc": "tc"}
+_PAGERANKS = ("pr", "pr_spmv")  # GAP's own benchmark runs the first
+_PROGRAMS = ("bfs", "sssp", *_PAGERANKS, "tc")
+_IN_PLACE = "updates its ranks in place (Gauss-Seidel), and so takes another number of steps"
 _CLOCK = Clock("wall", "one call of the kernel, timed by the program to 0.01 ms")
 _INFINITY = 2**30 - 1
 
@@ -40,6 +41,14 @@ class Gap(ProcessDriver):
         Parameter("dir", str, f"the folder of the programs, in place of {_VARIABLE}"),
         delta_parameter(int),
         Parameter(
+            "pagerank",
+            str,
+            "pr updates in place, and pr_spmv is the older, synchronous iteration",
+            "pr",
+            _PAGERANKS,
+            algorithms=("pr",),
+        ),
+        Parameter(
             "verify", bool, "have GAP check each trial against its serial code", True, tunable=False
         ),
     )
@@ -47,16 +56,20 @@ class Gap(ProcessDriver):
     def probe(self) -> Backend:
         programs = self._programs()
         build = hashlib.sha256(b"".join(program.read_bytes() for program in programs.values()))
-        missing = ", ".join(name for key, name in _PROGRAMS.items() if key not in programs)
+        missing = ", ".join(name for name in _PROGRAMS if name not in programs)
         # The programs print no version.
         return Backend(f"build {build.hexdigest()[:8]}", caveat=missing and f"not built: {missing}")
 
     def prepare(self, problem: Problem) -> None:
         super().prepare(problem)
         graph, programs = problem.graph, self._programs()
-        if problem.algorithm not in programs:
-            raise Unavailable(f"GAP's {_PROGRAMS[problem.algorithm]} is not built. Run make")
-        self._program = programs[problem.algorithm]
+        name = str(self.params["pagerank"]) if problem.algorithm == "pr" else problem.algorithm
+        self._notes: tuple[str, ...] = ()
+        if name == "pr" and name not in programs and "pr_spmv" in programs:
+            name, self._notes = "pr_spmv", ("pr is not built, so this is the older pr_spmv",)
+        if name not in programs:
+            raise Unavailable(f"GAP's {name} is not built. Run make")
+        self._program = programs[name]
         if not graph.has_integer_weights or graph.weight_range[1] >= _INFINITY:
             raise Unsupported("GAP takes integer weights under 2^30. Use --weights unit|random")
         self._delta = self.params.get("delta") or min(
@@ -94,7 +107,9 @@ class Gap(ProcessDriver):
             answer = replace(answer, assurance="GAP's own serial check passes in every trial")
         is_automatic = algorithm == "sssp" and not self.params.get("delta")
         notes = (f"the automatic delta is {self._delta}",) if is_automatic else ()
-        return Reading([round(float(each) * 1e3, 2) for each in trials], answer, _CLOCK, notes)
+        return Reading(
+            [round(float(each) * 1e3, 2) for each in trials], answer, _CLOCK, notes + self._notes
+        )
 
     def _answer(self, output: Output) -> Answer:
         graph = self.problem.graph
@@ -107,7 +122,7 @@ class Gap(ProcessDriver):
                 may_overflow = graph.weight_range[1] * graph.vertices >= _INFINITY
                 return Answer(
                     reached=int(output.field(r"SSSP Tree reaches (\d+) nodes", "summary")),
-                    suspect="likely cause: its distances overflow 2^30" if may_overflow else "",
+                    suspect="its distances may have overflowed 2^30" if may_overflow else "",
                 )
             case "pr":
                 top = re.findall(r"^(\d+):(\S+)$", output.stdout, re.MULTILINE)
@@ -121,6 +136,7 @@ class Gap(ProcessDriver):
                     precision="float32",
                     digits=6,
                     rule=None if graph.out_degrees.all() else rule,
+                    solver=_IN_PLACE if self._program.name == "pr" else "",
                 )
             case _:
                 return Answer(triangles=int(output.field(r"(\d+) triangles$", "total")))
@@ -130,9 +146,9 @@ class Gap(ProcessDriver):
         if not name:
             raise Unavailable(
                 f"{_VARIABLE} is not set. Build GAP as github.com/sbeamer/gapbs describes, and "
-                "set it to the folder that holds bfs, sssp, pr_spmv and tc"
+                "set it to the folder that holds bfs, sssp, pr and tc"
             )
-        paths = {key: Path(name).expanduser().absolute() / each for key, each in _PROGRAMS.items()}
+        paths = {each: Path(name).expanduser().absolute() / each for each in _PROGRAMS}
         if not (found := {key: path for key, path in paths.items() if os.path.isfile(path)}):
             raise Unavailable(f"{name} holds none of GAP's programs. Run make there")
         return found

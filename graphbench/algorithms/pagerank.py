@@ -7,6 +7,7 @@ would let a backend zero every small rank.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
@@ -44,6 +45,8 @@ class PageRank(Algorithm):
         """Of the iterates at which the backend's own rule may stop, the nearest to its answer."""
         if answer.rule is None:
             return None
+        if answer.solver:  # it takes other steps, to the same end
+            return deque(_stops(question.graph, answer.rule), maxlen=1)[0]
         nearest, least_error = None, np.inf
         for iterate in _stops(question.graph, answer.rule):
             error = np.abs(answer.numbers / answer.at_revealed(iterate) - 1).max(initial=0)
@@ -56,7 +59,7 @@ class PageRank(Algorithm):
     def fault(self, question: Question, answer: Answer, expected: Vector) -> str:
         graph, due = question.graph, answer.at_revealed(expected)
         errors = np.maximum(0, np.abs(answer.numbers - due) - answer.print_error())
-        allowance = due * (_ITERATE_BOUND if answer.rule else _RANK_BOUND)
+        allowance = due * (_ITERATE_BOUND if answer.rule and not answer.solver else _RANK_BOUND)
         l1_bound = _L1_BOUND[answer.precision]
         is_near = (errors <= allowance).all()
         if is_near and errors.sum() <= l1_bound:

@@ -6,6 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from graphbench.graph.loading import LoadedGraph, load_file, load_generated, loa
 from graphbench.graph.readers.lines import without_compression
 from graphbench.run import datasets
 from graphbench.run.observer import Observer
-from graphbench.text import counted, split_commas
+from graphbench.text import counted, excerpt, split_commas
 from graphbench_datasets import archives, catalog
 
 
@@ -72,7 +73,15 @@ def published_sources(source: object, observer: Observer) -> Sequence[str]:
     rows = [words for line in lines if (words := line.split()) and not line.startswith("%")]
     if len(rows) < 2:
         raise InputError(f"{file.with_name(name)} lists no vertex. Set sources to a number.")
-    return [words[-1] for words in rows[1:]]  # the first row is the size
+    return [_whole_number(words[-1], file.with_name(name)) for words in rows[1:]]  # after the size
+
+
+def _whole_number(word: str, file: Path) -> str:
+    """The collection writes each in its shortest form, such as 6.6487e6."""
+    with suppress(ValueError):
+        if float(word).is_integer():
+            return str(int(float(word)))
+    raise InputError(f"{file} lists {excerpt(word)}, which is no vertex. Get the file again.")
 
 
 def remarks(loaded: LoadedGraph) -> list[str]:

@@ -28,18 +28,21 @@ def summary(outgoing, incoming):
     if NAME == "tc":
         closed = sum(len(row.keys() & outgoing[v].keys()) for row in outgoing for v in row)
         return f"{closed // 6} triangles"
-    if NAME == "pr_spmv":
+    if NAME in ("pr", "pr_spmv"):
         ranks, change = [1 / len(outgoing)] * len(outgoing), 1
         while change >= float(OPTIONS["-t"]):
-            old = ranks
-            sums = [sum(old[tail] / len(outgoing[tail]) for tail in row) for row in incoming]
-            ranks = [0.15 / len(old) + 0.85 * each for each in sums]
+            old = ranks.copy()
+            seen = ranks if NAME == "pr" else old
+            for head, row in enumerate(incoming):
+                received = sum(seen[tail] / len(outgoing[tail]) for tail in row)
+                ranks[head] = 0.15 / len(old) + 0.85 * received
             change = sum(abs(a - b) for a, b in zip(old, ranks, strict=True))
         top = heapq.nlargest(5, enumerate(ranks), key=lambda pair: pair[1])
         return "\n".join(f"{v}:{rank * (1.01 if FAULT == 'off' else 1):g}" for v, rank in top)
-    reached = [int(OPTIONS["-r"])]
-    for vertex in reached:
-        reached += [head for head in outgoing[vertex] if head not in reached]
+    reached, frontier = set(), {int(OPTIONS["-r"])}
+    while frontier:
+        reached |= frontier
+        frontier = {head for vertex in frontier for head in outgoing[vertex]} - reached
     count, arcs = len(reached) - (FAULT == "off"), sum(len(outgoing[v]) for v in reached)
     return (
         f"BFS Tree has {count} nodes and {arcs} edges"

@@ -11,7 +11,7 @@ RUN = "run --json --driver gap --graph kron:6 --runs 2"
 
 @pytest.fixture
 def double(tmp_path, monkeypatch):
-    for name in ("bfs", "sssp", "pr_spmv", "tc"):
+    for name in ("bfs", "sssp", "pr", "pr_spmv", "tc"):
         (tmp_path / name).write_text(
             f"#!{sys.executable} -S\n{(TESTS / 'doubles/gap.py').read_text()}"
         )
@@ -47,6 +47,23 @@ def test_only_the_triangle_total_is_a_whole_answer(cli, double):
 def test_a_failure_shows_though_the_exit_status_is_0(cli, double, monkeypatch, fault, status):
     monkeypatch.setenv("GAP_DOUBLE_FAULT", fault)
     assert cli(f"{RUN} --algo bfs,sssp,pr").statuses == [status] * 3
+
+
+def test_pagerank_is_the_one_that_gaps_own_benchmark_runs(cli, double, tmp_path):
+    records = cli(f"{RUN} --algo pr --driver gap:pagerank=pr_spmv").json
+    assert [(r["status"], "in place" in r["stopping_rule"]) for r in records] == [
+        ("partial", True),
+        ("partial", False),
+    ]
+    (tmp_path / "pr").unlink()
+    assert "older pr_spmv" in cli(f"{RUN} --algo pr").json[0]["notes"][0]
+
+
+def test_the_suite_gives_gap_its_published_deltas(cli):
+    cases = cli("run gap --dry-run --json --slurm").json["cases"]
+    deltas = {(c["graph"], c["driver"]) for c in cases if "delta" in c["driver"]}
+    others = {(f"GAP-{name}", "gap:delta=2") for name in ("twitter", "web", "kron", "urand")}
+    assert deltas == {("GAP-road", "gap:delta=50000"), *others}
 
 
 def test_without_the_programs_it_says_how_to_get_them(cli):

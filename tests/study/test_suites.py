@@ -111,8 +111,10 @@ def test_files_and_published_sources_are_found_beside_the_suite(cli):
     suite(f'drivers = "scipy"\nalgorithms = "bfs"\nsources = "published"\n{part * 2}', "s/a.toml")
     cli("datasets generate grid:4 s/g.mtx")
     assert "comes with no g_sources.mtx" in cli("run s/a.toml").err
-    Path("s/g_sources.mtx").write_text("%%MatrixMarket matrix array real general\n% c\n2 1\n7\n3\n")
-    assert [each["source"] for each in cli("run s/a.toml --json").json] == [7, 3]  # and only once
+    Path("s/g_sources.mtx").write_text(
+        "%%MatrixMarket matrix array real general\n% c\n2 1\n7\n1.2e1\n"
+    )
+    assert [each["source"] for each in cli("run s/a.toml --json").json] == [7, 12]  # and only once
 
 
 def test_a_study_killed_at_20_random_moments_resumes_to_the_records_of_an_unbroken_one(cli):
