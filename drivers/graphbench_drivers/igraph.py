@@ -23,19 +23,23 @@ class IGraph(LibraryDriver):
     def solve(self, source: int | None) -> Any:
         match self.problem.algorithm:
             case "bfs":
-                return self._graph.distances(source, mode="out")[0]
+                return self._graph.bfs(source, mode="out")
             case "sssp":
                 return self._graph.distances(source, None, self._weights, "out", "dijkstra")[0]
             case "pr":
                 return self._graph.pagerank(damping=DAMPING)
             case _:  # list_triangles would hold every triangle in memory
-                return self._graph.transitivity_local_undirected(mode="zero")
+                return self._graph.transitivity_undirected(mode="zero")
 
-    def answer(self, result: list[float]) -> Answer:
-        if self.problem.algorithm == "tc":
+    def answer(self, result: Any) -> Answer:
+        if self.problem.algorithm == "bfs":
+            order, layer_starts, _ = result
+            depths = np.full(self.problem.graph.vertices, np.inf)
+            depths[order] = np.repeat(np.arange(len(layer_starts) - 1), np.diff(layer_starts))
+            return Answer(values=depths)
+        if self.problem.algorithm == "tc":  # float64 gives the count back exactly, up to 10^14
             degrees = self.problem.graph.out_degrees
-            at_vertices = np.rint(np.array(result) * (degrees * (degrees - 1) // 2))
-            return Answer(triangles=int(at_vertices.sum(dtype=np.int64)) / 3)
+            return Answer(triangles=round(result * int((degrees * (degrees - 1) // 2).sum()) / 3))
         if self.problem.algorithm == "pr":
             solver = "is solved by PRPACK, to a tighter tolerance that cannot be set"
             return Answer(values=np.array(result), solver=solver)
@@ -43,5 +47,5 @@ class IGraph(LibraryDriver):
 
     def notes(self) -> tuple[str, ...]:
         if self.problem.algorithm == "tc":
-            return ("the call gives clustering coefficients, from which the count follows",)
+            return ("the call gives the transitivity, from which the count follows",)
         return ()

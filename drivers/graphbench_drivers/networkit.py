@@ -26,8 +26,6 @@ class NetworKit(LibraryDriver):
             weighted=weights is not None,
             directed=directed,
         )
-        if algorithm == "tc":
-            self._graph.indexEdges()
 
     def solve(self, source: int | None) -> Any:
         match self.problem.algorithm:
@@ -43,11 +41,13 @@ class NetworKit(LibraryDriver):
                 pagerank.norm, pagerank.maxIterations = nk.centrality.Norm.L1_NORM, MAX_ITERATIONS
                 return pagerank.run()
             case _:
-                return nk.sparsification.TriangleEdgeScore(self._graph).run()
+                return nk.centrality.LocalClusteringCoefficient(self._graph, turbo=True).run()
 
     def answer(self, result: Any) -> Answer:
         if self.problem.algorithm == "tc":
-            return Answer(triangles=sum(result.scores()) / 3)
+            degrees = self.problem.graph.out_degrees
+            at_vertices = np.rint(np.array(result.scores()) * (degrees * (degrees - 1) // 2))
+            return Answer(triangles=int(at_vertices.sum(dtype=np.int64)) / 3)
         if self.problem.algorithm == "pr":
             return Answer(values=np.array(result.scores()))
         distances = np.asarray(result.getDistances(asarray=True))
@@ -55,5 +55,5 @@ class NetworKit(LibraryDriver):
 
     def notes(self) -> tuple[str, ...]:
         if self.problem.algorithm == "tc":
-            return ("the call counts the triangles at every edge",)
+            return ("the call gives clustering coefficients, from which the count follows",)
         return ()

@@ -4,7 +4,9 @@ import ast
 import inspect
 import json
 import os
+import re
 import zipfile
+from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,12 +15,16 @@ from support import TESTS
 
 RUN = "run --json --graph kron:6 --warmup 1 --runs 1 --driver cugraph"
 SOURCES = {
-    "Graph.__init__": "structure/graph_classes.py",
-    "Graph.from_cudf_edgelist": "structure/graph_classes.py",
-    "bfs": "traversal/bfs.py",
-    "sssp": "traversal/sssp.py",
-    "pagerank": "link_analysis/pagerank.py",
-    "triangle_count": "community/triangle_count.py",
+    "cugraph.Graph.__init__": "structure/graph_classes.py",
+    "cugraph.Graph.from_cudf_edgelist": "structure/graph_classes.py",
+    "cugraph.bfs": "traversal/bfs.py",
+    "cugraph.sssp": "traversal/sssp.py",
+    "cugraph.pagerank": "link_analysis/pagerank.py",
+    "cugraph.triangle_count": "community/triangle_count.py",
+    "pylibcugraph.ResourceHandle.__init__": "resource_handle.pyx",
+    "pylibcugraph.GraphProperties.__init__": "graph_properties.pyx",
+    "pylibcugraph.SGGraph.__init__": "graphs.pyx",
+    **{f"pylibcugraph.{f}": f"{f}.pyx" for f in ("bfs", "sssp", "pagerank", "triangle_count")},
 }
 
 
@@ -29,32 +35,53 @@ def calls(monkeypatch, tmp_path):
     return lambda: [json.loads(line) for line in Path("calls").read_text().splitlines()]
 
 
-def test_it_passes_the_conformance_set(cli, calls):
-    outcome = cli("drivers check cugraph --json")
+@pytest.mark.parametrize("layer", ["pylibcugraph", "cugraph"])
+def test_it_passes_the_conformance_set(cli, calls, layer):
+    outcome = cli(f"drivers check cugraph:layer={layer} --json")
     assert (outcome.code, set(outcome.statuses)) == (0, {"verified"})
 
 
 def test_each_algorithm_gets_a_graph_of_its_own_kind(cli, calls):
-    records = cli(RUN).json
+    records = cli(f"{RUN}:layer=cugraph").json
     assert {(r["status"], r["device"], r["device_memory_bytes"]) for r in records} == {
         ("verified", "Imaginary GPU", 5000)
     }
-    builds = [options for name, _, options in calls() if name == "Graph.from_cudf_edgelist"]
+    builds = [options for name, _, options in calls() if name == "cugraph.Graph.from_cudf_edgelist"]
     layouts = [(options["weight"], options["store_transposed"]) for options in builds]
     assert layouts == [(None, False), ("weight", False), (None, True), (None, False)]
     assert {(options["renumber"], options["symmetrize"]) for options in builds} == {(True, False)}
 
 
+def test_by_default_the_clock_covers_pylibcugraph_alone(cli, calls):
+    assert cli(RUN).statuses == ["verified"] * 4
+    assert not any(name.startswith("cugraph.") for name, *_ in calls())
+    builds = [options for name, _, options in calls() if name.endswith("SGGraph.__init__")]
+    layouts = [(bool(each["weight_array"]), each["store_transposed"]) for each in builds]
+    assert layouts == [(False, False), (True, False), (False, True), (False, False)]
+    search = next(options for name, _, options in calls() if name == "pylibcugraph.bfs")
+    assert (search["direction_optimizing"], search["compute_predecessors"]) == (True, False)
+
+
+def test_under_compare_every_worker_allocates_from_a_pool_that_leaves_room(cli, calls):
+    cli("compare cugraph cugraph --graph karate --algo tc --budget 0.1")
+    names = Counter(name for name, *_ in calls())
+    pools = [options for name, _, options in calls() if name == "rmm.reinitialize"]
+    assert pools == [{"pool_allocator": True, "initial_pool_size": 2**30}] * len(pools)
+    assert len(pools) == names["cupy.cuda.set_allocator"] >= 2
+    assert names["rmm.statistics.push_statistics"] == 4  # not once more for every turn
+
+
 def test_the_device_is_idle_around_each_run_and_memory_is_read_in_another(cli, calls):
     assert cli(f"{RUN}:pool=false:precision=float64 --algo pr").code == 0
-    names = [name for name, *_ in calls()]
+    names = [name.split(".")[-1] for name, *_ in calls()]
     run = ["synchronize", "pagerank", "synchronize"]
     assert names[-9:] == [*run, *run, "push_statistics", "pagerank", "synchronize"]
-    assert calls()[0] == ["reinitialize", 0, {"pool_allocator": False}]
+    assert (names[0], calls()[0][2]["pool_allocator"]) == ("reinitialize", False)
     assert calls()[-2][2] == {
         "alpha": 0.85,
-        "max_iter": 200,
-        "tol": 1e-6,
+        "max_iterations": 200,
+        "epsilon": 1e-6,
+        "do_expensive_check": False,
         "fail_on_nonconvergence": False,
     }
 
@@ -81,9 +108,16 @@ def test_without_cugraph_it_says_how_to_get_it(cli):
     assert "[cugraph-cu13]" in outcome.json[0]["detail"]
 
 
-def real_signature(wheel, name):
-    node = ast.parse(zipfile.ZipFile(wheel).read(f"cugraph/{SOURCES[name]}"))
-    for part in name.split("."):
+def real_signature(name):
+    package, *parts = name.split(".")
+    wheel = max(Path(os.environ["GRAPHBENCH_TEST_WHEELS"]).glob(f"{package}_*.whl"))
+    source = zipfile.ZipFile(wheel).read(f"{package}/{SOURCES[name]}").decode()
+    if package == "pylibcugraph":  # Cython: the first such function, less its C types
+        function = parts[-1].replace("__init__", "__cinit__")
+        typed = re.search(rf"def {function}\((.*?)\):", source, re.S)[1].split(",")
+        source, parts = f"def f({', '.join(each.split()[-1] for each in typed)}): ...", ["f"]
+    node = ast.parse(source)
+    for part in parts:
         [node] = [child for child in node.body if getattr(child, "name", None) == part]
     assert not any([node.args.vararg, node.args.kwarg, node.args.kwonlyargs])
     required, kind = len(node.args.args) - len(node.args.defaults), inspect.Parameter
@@ -96,12 +130,12 @@ def real_signature(wheel, name):
 
 
 @pytest.mark.skipif("GRAPHBENCH_TEST_WHEELS" not in os.environ, reason="needs cuGraph's wheel")
-def test_our_calls_bind_to_the_real_signatures(cli, calls):
-    wheel = max(Path(os.environ["GRAPHBENCH_TEST_WHEELS"]).glob("cugraph_*.whl"))
-    assert cli(RUN).code == 0
-    ours = [call for call in calls() if call[0] in SOURCES]
-    assert {name for name, *_ in ours} == SOURCES.keys()
+@pytest.mark.parametrize("layer", ["pylibcugraph", "cugraph"])
+def test_our_calls_bind_to_the_real_signatures(cli, calls, layer):
+    assert cli(f"{RUN}:layer={layer}").code == 0
+    ours = [call for call in calls() if call[0].startswith(f"{layer}.")]
+    assert {name for name, *_ in ours} == {name for name in SOURCES if name.startswith(layer)}
     for name, positional, keywords in ours:
-        real_signature(wheel, name).bind(*[None] * positional, **keywords)
+        real_signature(name).bind(*[None] * positional, **keywords)
     with pytest.raises(TypeError):
-        real_signature(wheel, "bfs").bind(None, source=0)
+        real_signature(f"{layer}.bfs").bind(None, source=0)

@@ -30,7 +30,7 @@ def whole(values, graph):
 def test_it_passes_the_conformance_set(cli, name):
     outcome = cli(f"drivers check {name} --json")
     assert (outcome.code, set(outcome.statuses)) == (0, {"verified"})
-    assert len({record["graph"]["name"] for record in outcome.json}) == 7
+    assert len({record["graph"]["name"] for record in outcome.json}) == 10
 
 
 @pytest.mark.parametrize("name", DRIVERS)

@@ -1,11 +1,15 @@
-"""Stands in for cuGraph: right answers, but in shuffled rows and with its sentinels."""
+"""Stands in for cuGraph's Python layer, which wraps pylibcugraph's arrays in frames."""
 
 import cudf
-import networkx as nx
-import numpy as np
-from rapids_double import FAULT, logged
+import cupy
+import pylibcugraph as plc
+from rapids_double import logged
 
 __version__ = "double"
+
+
+def frame(name, vertices, values):
+    return cudf.DataFrame({name: values.get(), "vertex": vertices.get()})
 
 
 class Graph:
@@ -15,48 +19,33 @@ class Graph:
 
     @logged
     def from_cudf_edgelist(self, input_df, source, destination, weight=None, **options):
-        ends = input_df[source].to_numpy(), input_df[destination].to_numpy()
-        weights = input_df[weight].to_numpy() if weight else np.ones(len(ends[0]), np.float32)
-        self.is_weighted, self.dtype = weight is not None, weights.dtype
-        self.arcs = nx.DiGraph()
-        self.arcs.add_weighted_edges_from(zip(*(c.tolist() for c in (*ends, weights)), strict=True))
-        if options.get("vertices") is not None:  # without it, isolated vertices vanish
-            self.arcs.add_nodes_from(options["vertices"].to_numpy().tolist())
-        if not self.directed and any(arc[::-1] not in self.arcs.edges for arc in self.arcs.edges):
-            raise RuntimeError("the graph is not symmetric")
-
-    def frame(self, name, values, dtype):
-        if FAULT == "no_memory":
-            raise RuntimeError("non-success value returned: std::bad_alloc: out_of_memory")
-        order = np.random.default_rng(0).permutation(list(self.arcs))[FAULT == "lost_row" :]
-        limits = np.iinfo(dtype) if dtype == np.int32 else np.finfo(dtype)
-        column = np.array([values.get(vertex, limits.max) for vertex in order], dtype)
-        return cudf.DataFrame({name: column, "vertex": order.astype(np.int32)})
+        columns = [input_df[source], input_df[destination], weight and input_df[weight]]
+        *arrays, vertices = (
+            each and cupy.asarray(each.to_numpy()) for each in [*columns, options.get("vertices")]
+        )
+        properties = plc.GraphProperties(not self.directed)
+        self.plc = plc.SGGraph(None, properties, *arrays, vertices_array=vertices)
 
 
 @logged
 def bfs(graph, start):
-    [source] = start[start.columns[0]].to_numpy().tolist()
-    return graph.frame("distance", nx.shortest_path_length(graph.arcs, source), np.int32)
+    depths, _, vertices = plc.bfs(None, graph.plc, cupy.asarray(start[start.columns[0]].to_numpy()))
+    return frame("distance", vertices, depths)
 
 
 @logged
 def sssp(graph, source):
-    if not graph.is_weighted:
-        raise RuntimeError("'SSSP' requires the input graph to be weighted")
-    distances = nx.single_source_dijkstra_path_length(graph.arcs, source)
-    return graph.frame("distance", distances, graph.dtype)
+    return frame("distance", *plc.sssp(None, graph.plc, source)[:2])
 
 
 @logged
 def pagerank(graph, alpha=0.85, max_iter=100, tol=1e-5, fail_on_nonconvergence=True):
-    ranks = nx.pagerank(graph.arcs, alpha, max_iter=max_iter, tol=tol / len(graph.arcs))
-    frame = graph.frame("pagerank", ranks, graph.dtype)
-    return frame if fail_on_nonconvergence else (frame, FAULT != "unconverged")
+    options = {"alpha": alpha, "epsilon": tol, "max_iterations": max_iter}
+    *columns, has_converged = plc.pagerank(None, graph.plc, **options, fail_on_nonconvergence=False)
+    ranks = frame("pagerank", *columns)
+    return ranks if fail_on_nonconvergence else (ranks, has_converged)
 
 
 @logged
 def triangle_count(graph):
-    if graph.directed:
-        raise ValueError("input graph must be undirected")
-    return graph.frame("counts", nx.triangles(graph.arcs.to_undirected()), np.int32)
+    return frame("counts", *plc.triangle_count(None, graph.plc))

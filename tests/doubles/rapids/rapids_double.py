@@ -16,7 +16,8 @@ def logged(function):
             for k, v in kwargs.items()
         }
         with Path(os.environ["RAPIDS_DOUBLE_LOG"]).open("a") as log:
-            print(json.dumps([function.__qualname__, len(args), plain]), file=log)
+            name = f"{function.__module__}.{function.__qualname__}"
+            print(json.dumps([name, len(args), plain]), file=log)
         return function(*args, **kwargs)
 
     return call

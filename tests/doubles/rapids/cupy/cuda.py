@@ -14,6 +14,11 @@ def synchronize():
     pass
 
 
+@logged
+def set_allocator(allocator):
+    pass
+
+
 runtime = SimpleNamespace(
     getDeviceCount=_count,
     getDeviceProperties=lambda device: {"name": b"Imaginary GPU"},

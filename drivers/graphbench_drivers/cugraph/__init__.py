@@ -1,0 +1,166 @@
+"""cuGraph on one GPU, through pylibcugraph or the Python layer above it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from graphbench.driver import (
+    MAX_ITERATIONS,
+    Answer,
+    Backend,
+    Failure,
+    LibraryDriver,
+    Measurement,
+    Parameter,
+    Problem,
+    Unavailable,
+    Unsupported,
+)
+from graphbench_drivers.cugraph.layers import Frames, Kernels, Layer
+
+_MAX_ARCS = 2_147_483_100  # the most rows that cuGraph takes on one GPU
+# It grows as needed. RMM's own start, half of what is free, would starve the second of a pair.
+_FIRST_POOL_BYTES = 2**30
+_LAYERS: dict[str, type[Layer]] = {"pylibcugraph": Kernels, "cugraph": Frames}
+
+
+class CuGraph(LibraryDriver):
+    parameters = (
+        Parameter(
+            "layer",
+            str,
+            "the package whose call is timed; cugraph adds its data frames",
+            default="pylibcugraph",
+            choices=tuple(_LAYERS),
+            tunable=False,
+        ),
+        Parameter(
+            "precision",
+            str,
+            "arithmetic of sssp and pr; float64 makes pr read a column of weights",
+            default="float32",
+            choices=("float32", "float64"),
+            tunable=False,
+        ),
+        Parameter("pool", bool, "allocate from an RMM pool", default=True),
+        Parameter(
+            "direction_optimizing",
+            bool,
+            "let pylibcugraph's bfs pull, on an undirected graph",
+            default=True,
+            algorithms=("bfs",),
+        ),
+    )
+
+    def probe(self) -> Backend:
+        package = str(self.params["layer"])
+        if find_spec(package) is None:
+            raise Unavailable(
+                f"{package} is not installed. In graphbench's checkout, run "
+                "pip install '.[cugraph-cu13]', or '.[cugraph-cu12]' for CUDA 12"
+            )
+        try:  # an import alone succeeds without a GPU
+            import cupy
+
+            cupy.cuda.runtime.getDeviceCount()
+            modules = [import_module(name) for name in (package, *_LAYERS[package].needs)]
+            cupy.asarray(np.zeros(1, np.int32))
+            name = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
+        except Exception as error:
+            raise Unavailable(
+                f"cuGraph is installed but cannot use a GPU ({type(error).__name__}: {error}). "
+                "It needs an NVIDIA GPU, and a driver for its CUDA version: see nvidia-smi"
+            ) from error
+        libraries = {module.__name__: module.__version__ for module in modules[1:]}
+        idle = ("direction_optimizing",) if package == "cugraph" else ()
+        return Backend(modules[0].__version__, libraries, name, idle_parameters=idle)
+
+    def start(self, algorithm: str) -> None:
+        import cupy
+        import rmm.statistics
+
+        self._statistics, self._runtime = rmm.statistics, cupy.cuda.runtime
+        _set_up_memory(bool(self.params["pool"]))
+        self._layer = _LAYERS[str(self.params["layer"])](self.params)
+
+    def prepare(self, problem: Problem) -> float:
+        _require_supported(problem, str(self.params["precision"]))
+        self._statistics.push_statistics()
+        build_ms = super().prepare(problem)
+        self._graph_bytes: int = self._statistics.pop_statistics().current_bytes
+        self._run_bytes: dict[int | None, int] = {}
+        return build_ms
+
+    def build(self, problem: Problem) -> None:
+        weights, precision = problem.graph.weights, str(self.params["precision"])
+        if problem.algorithm == "pr" and precision == "float64":
+            weights = np.ones(problem.graph.arcs)  # the arithmetic follows the weights' type
+        self._layer.build(problem, None if weights is None else weights.astype(precision))
+
+    def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
+        self._call = self._layer.call(self.problem, source)
+        measurement = super().measure(source, warmup, runs)
+        if source not in self._run_bytes:
+            self._statistics.push_statistics()
+            self.solve(source)
+            self.synchronize()
+            self._run_bytes[source] = self._statistics.pop_statistics().peak_bytes
+        used_bytes = int(self._graph_bytes + self._run_bytes[source])
+        return replace(measurement, device_memory_bytes=used_bytes)
+
+    def solve(self, source: int | None) -> Any:
+        return self._call()
+
+    def synchronize(self) -> None:
+        self._runtime.deviceSynchronize()
+
+    def answer(self, result: Any) -> Answer:
+        algorithm = self.problem.algorithm
+        if algorithm == "pr" and not result[-1]:
+            raise Failure(
+                f"PageRank did not converge in {MAX_ITERATIONS} iterations. "
+                "Try cugraph:precision=float64"
+            )
+        vertices, column = self._layer.columns(algorithm, result)
+        if algorithm == "tc":
+            return Answer(triangles=int(column.sum(dtype=np.int64)) / 3)
+        limits = np.iinfo(column.dtype) if algorithm == "bfs" else np.finfo(column.dtype)
+        # The rows come in cuGraph's own order. One that is missing leaves a NaN, which is wrong.
+        values = np.full(self.problem.graph.vertices, np.nan)
+        values[vertices] = np.where(column == limits.max, np.inf, column)
+        return Answer(
+            values=values, precision="float32" if column.dtype == np.float32 else "float64"
+        )
+
+    def notes(self) -> tuple[str, ...]:
+        notes = [f"the RMM pool is {'on' if self.params['pool'] else 'off'}"]
+        if self.problem.algorithm in ("sssp", "pr"):
+            notes.append(f"the arithmetic is {self.params['precision']}")
+        return (*notes, *self._layer.notes(self.problem))
+
+
+@cache  # doing it again would pull the memory from under whatever is still on the device
+def _set_up_memory(pool: bool) -> None:
+    import cupy
+    import rmm
+    from rmm.allocators.cupy import rmm_cupy_allocator
+
+    rmm.reinitialize(pool_allocator=pool, initial_pool_size=_FIRST_POOL_BYTES)
+    cupy.cuda.set_allocator(rmm_cupy_allocator)  # every result is copied into a CuPy array
+    rmm.statistics.enable_statistics()
+
+
+def _require_supported(problem: Problem, precision: str) -> None:
+    if problem.graph.arcs > _MAX_ARCS:
+        raise Unsupported(f"cuGraph takes at most {_MAX_ARCS:,} arcs on one GPU")
+    heaviest = problem.graph.weight_range[1]
+    if heaviest == 0:
+        raise Unsupported("all weights are 0, and so is cuGraph's bucket width. Use --weights unit")
+    if heaviest * problem.graph.vertices > float(np.finfo(precision).max):
+        raise Unsupported("the distances may overflow float32. Use cugraph:precision=float64")

@@ -1,0 +1,165 @@
+"""cuGraph's two Python packages, which call the same kernels."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphbench.driver import DAMPING, MAX_ITERATIONS, Problem
+from graphbench.driver.parameters import Value
+
+Array = NDArray[Any]
+
+
+class Layer(ABC):
+    needs: ClassVar[tuple[str, ...]]
+
+    def __init__(self, params: Mapping[str, Value]) -> None:
+        self._params = params
+
+    @abstractmethod
+    def build(self, problem: Problem, weights: Array | None) -> None:
+        """Both directions of an edge are there already, and isolated vertices have to stay.
+
+        PageRank's graph is stored transposed, or its first run would rebuild it.
+        """
+
+    @abstractmethod
+    def call(self, problem: Problem, source: int | None) -> Callable[[], Any]:
+        """What to time, with its arguments on the device. PageRank's ends in: has it converged?"""
+
+    @abstractmethod
+    def columns(self, algorithm: str, result: Any) -> tuple[Array, Array]:
+        """The vertices and their values, on the host."""
+
+    @abstractmethod
+    def notes(self, problem: Problem) -> tuple[str, ...]: ...
+
+
+class Kernels(Layer):
+    """pylibcugraph: arrays in, and arrays out."""
+
+    needs = ("cupy", "rmm")
+
+    def __init__(self, params: Mapping[str, Value]) -> None:
+        import cupy
+        import pylibcugraph
+
+        super().__init__(params)
+        self._library, self._upload = pylibcugraph, cupy.asarray
+        self._handle = pylibcugraph.ResourceHandle()
+
+    def build(self, problem: Problem, weights: Array | None) -> None:
+        graph = problem.graph
+        self._graph = self._library.SGGraph(
+            self._handle,
+            self._library.GraphProperties(is_symmetric=not graph.directed, is_multigraph=False),
+            self._upload(graph.tails()),
+            self._upload(graph.targets),
+            weight_array=None if weights is None else self._upload(weights),
+            vertices_array=self._upload(np.arange(graph.vertices, dtype=np.int32)),
+            store_transposed=problem.algorithm == "pr",
+            renumber=True,  # by degree, which the kernels are tuned for
+        )
+
+    def call(self, problem: Problem, source: int | None) -> Callable[[], Any]:
+        def bound(function: Any, *arguments: object, **options: object) -> Callable[[], Any]:
+            given = self._handle, self._graph, *arguments
+            return partial(function, *given, **options, do_expensive_check=False)
+
+        library = self._library
+        match problem.algorithm:
+            case "bfs":
+                return bound(
+                    library.bfs,
+                    self._upload(np.array([source], np.int32)),
+                    direction_optimizing=self._pulls(problem),
+                    depth_limit=-1,
+                    compute_predecessors=False,
+                )
+            case "sssp":  # it refuses to do without predecessors
+                return bound(library.sssp, source, cutoff=np.inf, compute_predecessors=True)
+            case "pr":
+                return bound(
+                    library.pagerank,
+                    *[None] * 4,  # no sums of weights, and no first guess
+                    alpha=DAMPING,
+                    epsilon=problem.tolerance,
+                    max_iterations=MAX_ITERATIONS,
+                    fail_on_nonconvergence=False,
+                )
+            case _:
+                return bound(library.triangle_count, start_list=None)
+
+    def columns(self, algorithm: str, result: Any) -> tuple[Array, Array]:
+        vertices, values = (result[2], result[0]) if algorithm == "bfs" else result[:2]
+        return vertices.get(), values.get()
+
+    def notes(self, problem: Problem) -> tuple[str, ...]:
+        return ("the search is direction-optimising",) if self._pulls(problem) else ()
+
+    def _pulls(self, problem: Problem) -> bool:
+        is_possible = problem.algorithm == "bfs" and not problem.graph.directed
+        return is_possible and bool(self._params["direction_optimizing"])
+
+
+class Frames(Layer):
+    """cugraph: what most users call, with a data frame built in every call."""
+
+    needs = ("cudf", "cupy", "rmm")
+
+    def __init__(self, params: Mapping[str, Value]) -> None:
+        import cudf
+        import cugraph
+
+        super().__init__(params)
+        self._library, self._cudf = cugraph, cudf
+
+    def build(self, problem: Problem, weights: Array | None) -> None:
+        graph = problem.graph
+        columns = {"source": graph.tails(), "destination": graph.targets}
+        self._graph = self._library.Graph(directed=graph.directed)
+        self._graph.from_cudf_edgelist(
+            self._cudf.DataFrame(columns if weights is None else columns | {"weight": weights}),
+            source="source",
+            destination="destination",
+            weight=None if weights is None else "weight",
+            renumber=True,
+            store_transposed=problem.algorithm == "pr",
+            symmetrize=False,
+            vertices=self._cudf.Series(np.arange(graph.vertices, dtype=np.int32)),
+        )
+
+    def call(self, problem: Problem, source: int | None) -> Callable[[], Any]:
+        library = self._library
+        match problem.algorithm:
+            case "bfs":  # given a scalar, every call would sort all the ids
+                start = self._cudf.DataFrame({"vertex": np.array([source], np.int32)})
+                return partial(library.bfs, self._graph, start=start)
+            case "sssp":
+                return partial(library.sssp, self._graph, source=source)
+            case "pr":
+                return partial(
+                    library.pagerank,
+                    self._graph,
+                    alpha=DAMPING,
+                    max_iter=MAX_ITERATIONS,
+                    tol=problem.tolerance,
+                    fail_on_nonconvergence=False,
+                )
+            case _:
+                return partial(library.triangle_count, self._graph)
+
+    def columns(self, algorithm: str, result: Any) -> tuple[Array, Array]:
+        frame = result[0] if algorithm == "pr" else result
+        name = {"pr": "pagerank", "tc": "counts"}.get(algorithm, "distance")
+        return frame["vertex"].to_numpy(), frame[name].to_numpy()
+
+    def notes(self, problem: Problem) -> tuple[str, ...]:
+        sorting = " and sorts all vertex ids" if problem.algorithm == "sssp" else ""
+        return (f"each call also builds a data frame{sorting}, inside the clock",)

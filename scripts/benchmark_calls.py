@@ -1,0 +1,60 @@
+"""Each library's other public calls for a problem, beside the one that its driver makes."""
+
+from __future__ import annotations
+
+import statistics
+import timeit
+from collections.abc import Callable
+from functools import partial
+
+import igraph
+import networkit as nk
+import numpy as np
+
+from graphbench.graph.loading import load_generated
+
+GRAPHS = ("kron:15", "uniform:15", "grid:17")
+
+
+def calls_on(spec: str) -> dict[str, dict[str, Callable[[], object]]]:
+    """By problem. The driver's call comes first."""
+    graph = load_generated(spec).graph
+    tails, heads, _ = graph.edge_list()
+    source = int(tails[0])
+    i = igraph.Graph(n=graph.vertices, edges=zip(tails.tolist(), heads.tolist(), strict=True))
+    k = nk.GraphFromCoo((tails.astype(np.uint64), heads.astype(np.uint64)), n=graph.vertices)
+    k.indexEdges()
+    clustering, scores = nk.centrality.LocalClusteringCoefficient, nk.sparsification
+    return {
+        "igraph bfs": {"bfs": partial(i.bfs, source), "distances": partial(i.distances, source)},
+        "igraph tc": {
+            "transitivity_undirected": i.transitivity_undirected,
+            "transitivity_local_undirected": i.transitivity_local_undirected,
+            "list_triangles": i.list_triangles,
+        },
+        "networkit tc": {
+            "LocalClusteringCoefficient, turbo": lambda: clustering(k, turbo=True).run(),
+            "LocalClusteringCoefficient": lambda: clustering(k).run(),
+            "TriangleEdgeScore": lambda: scores.TriangleEdgeScore(k).run(),
+            "ChibaNishizeki": lambda: scores.ChibaNishizekiTriangleEdgeScore(k).run(),
+        },
+    }
+
+
+def main() -> int:
+    ratios: dict[str, list[float]] = {}
+    for spec in GRAPHS:
+        for problem, calls in calls_on(spec).items():
+            times = {name: min(timeit.repeat(f, number=1, repeat=5)) for name, f in calls.items()}
+            ours, *others = times
+            for name in others:
+                ratios.setdefault(f"{problem}: {name}", []).append(times[name] / times[ours])
+    print(f"Time over that of the driver's call, on {', '.join(GRAPHS)}, and the geometric mean")
+    means = {name: statistics.geometric_mean(each) for name, each in ratios.items()}
+    for name, mean in means.items():
+        print(f"{name:48}", *(f"{ratio:6.2f}" for ratio in (*ratios[name], mean)))
+    return int(min(means.values()) < 1)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,2 @@
+def rmm_cupy_allocator(size):
+    pass
