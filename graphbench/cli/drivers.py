@@ -43,7 +43,7 @@ def drivers(
     rows: list[tuple[str, Text | str, str]] = []
     for contender in found:
         if backend := contender.backend:
-            remarks = "; ".join(filter(None, (backend.device, backend.caveat)))
+            remarks = "; ".join(filter(None, (backend.device, contender.caveat)))
             rows.append((contender.setting.driver, backend.version, remarks))
         else:
             rows.append(
@@ -69,7 +69,7 @@ def check(
     config: options.Config = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run a driver on small graphs of the kinds that backends get wrong.
+    """Run a driver on graphs of the kinds that backends get wrong.
 
     Nothing is stored. The exit codes are those of `run`.
 
@@ -112,7 +112,7 @@ def _facts(contender: Contender) -> dict[str, Any]:
         "available": backend is not None,
         "version": backend.version if backend else None,
         "device": backend.device if backend else None,
-        "detail": backend.caveat if backend else contender.obstacle,
+        "detail": contender.caveat if backend else contender.obstacle,
         "parameters": [
             {"name": each.name, "help": each.help, "default": each.default, "choices": each.choices}
             for each in contender.traits.parameters

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median
 
 from graphbench.decide.estimate import Estimate, Verdict, overall
-from graphbench.results.record import Record
+from graphbench.results.record import EMULATED, Record
 from graphbench.results.statistics import Statistic
 from graphbench.status import Status, worst
 
@@ -108,6 +108,8 @@ def obstacle(base: Sequence[Record], variant: Sequence[Record]) -> tuple[Status,
             for record in records
             if record.status is status
         )
+    for record in (each for each in (*base, *variant) if each.is_emulated):
+        return Status.UNSUPPORTED, f"{record.setting}: {EMULATED}"
     if base and variant and base[-1].stopping_rule != variant[-1].stopping_rule:
         for record in (each for each in (base[-1], variant[-1]) if not each.comparable):
             return Status.UNSUPPORTED, f"{record.setting} does less work: it {record.stopping_rule}"

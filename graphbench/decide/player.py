@@ -82,7 +82,8 @@ class Player:
         record = earlier = self.records.get(source) or self._begin(source)
         if self._passed.get(source) != (digest := _digest(measurement.answer)):
             assert self.side.reference is not None
-            record = judged(record, self.workload, source, measurement, self.side.reference)
+            begun = replace(record, detail=self.side.contender.fault(record.algorithm))
+            record = judged(begun, self.workload, source, measurement, self.side.reference)
             self._passed[source] = digest
         return replace(
             record,

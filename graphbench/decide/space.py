@@ -52,6 +52,10 @@ class Space:
             axes[name] = _axis(parameter, values or _declared(parameter, workloads), start.setting)
             if asked and len(axes[name].values) < 2:
                 raise InputError(f"{name} has no values to try. List some: --param {name}=A,B,C")
+        for name, axis in axes.items():
+            switch = axis.parameter.requires
+            if switch and switch not in axes and not start.setting.params.get(switch):
+                raise InputError(f"{name} has no effect without {switch}. Add --param {switch}.")
         names = list(dict.fromkeys(each.algorithm.name for each in workloads))
         live = [a for a in axes.values() if len(a.values) > 1 and any(map(a.bears_on, names))]
         if not live:
@@ -63,7 +67,25 @@ class Space:
 
     @property
     def size(self) -> int:
-        return math.prod(len(axis.values) for axis in self.axes)
+        """How many points differ in effect."""
+        switches = {axis.parameter.name for axis in self.axes}
+
+        def choices(axis: Axis) -> int:
+            dependent = [a for a in self.axes if a.parameter.requires == axis.parameter.name]
+            if not dependent:
+                return len(axis.values)
+            return 1 + math.prod(len(each.values) for each in dependent)
+
+        return math.prod(choices(a) for a in self.axes if a.parameter.requires not in switches)
+
+    def _in_effect(self, point: Point) -> Point:
+        """The same point, but with a parameter that is switched off left as it was."""
+        chosen = {a.parameter.name: a.values[i] for a, i in zip(self.axes, point, strict=True)}
+        start = self.locate(self.start.params) or point
+        return tuple(
+            index if chosen.get(axis.parameter.requires, True) else unchanged
+            for axis, index, unchanged in zip(self.axes, point, start, strict=True)
+        )
 
     def setting(self, point: Point, algorithm: str | None = None) -> Setting:
         """With an algorithm, what does not bear on it stays as it was, so results are shared."""
@@ -90,14 +112,16 @@ class Space:
         chance = random.Random(seed)
         if self.size > _MOST_ENUMERATED:
             return _guided(self, scores, seed, lambda: self._untried(scores, chance))
-        points = list(product(*(range(len(axis.values)) for axis in self.axes)))
+        every = product(*(range(len(axis.values)) for axis in self.axes))
+        points = list(dict.fromkeys(map(self._in_effect, every)))
         chance.shuffle(points)  # so that a short budget still spans the range
         return (point for point in points if point not in scores)
 
     def _untried(self, scores: Mapping[Point, float], chance: random.Random) -> Point:
-        while (point := tuple(chance.randrange(len(axis.values)) for axis in self.axes)) in scores:
-            pass
-        return point
+        while True:
+            point = self._in_effect(tuple(chance.randrange(len(a.values)) for a in self.axes))
+            if point not in scores:
+                return point
 
 
 def _guided(
@@ -137,7 +161,9 @@ def _nearest_untried(space: Space, point: Point, scores: Mapping[Point, float]) 
         for index in (point[place] - 1, point[place] + 1)
         if 0 <= index < len(axis.values)
     ]
-    return next((each for each in (point, *nearby) if each not in scores), None)
+    return next(
+        (each for each in map(space._in_effect, (point, *nearby)) if each not in scores), None
+    )
 
 
 def _axis(parameter: Parameter, values: Sequence[Value | None], start: Setting) -> Axis:

@@ -16,7 +16,7 @@ from graphbench.decide.space import Space
 from graphbench.decide.trials import Trials
 from graphbench.driver import Unavailable
 from graphbench.driver.parameters import Setting
-from graphbench.results.record import Record
+from graphbench.results.record import EMULATED, Record, is_emulator
 from graphbench.results.store import Store
 from graphbench.run import resuming
 from graphbench.run.contenders import Contender, Roster
@@ -98,6 +98,8 @@ def tune(
         [start] = roster.named(plan.drivers)
         if not start.backend:
             raise Unavailable(f"{start.name} is unavailable: {start.obstacle}.")
+        if is_emulator(start.backend.device):
+            raise Unavailable(f"{start.name} cannot be tuned here: {EMULATED}.")
         arena = Arena(plan, roster, Session("tune"), command, keep, observer)
         workloads = arena.pose([start])
         space = Space.of(start, asked, workloads)

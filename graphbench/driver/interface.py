@@ -49,10 +49,12 @@ class Backend:
     libraries: Mapping[str, str] = field(default_factory=dict)
     """The versions of whatever else bears on its speed."""
     device: str | None = None
-    """The GPU's name."""
+    """The GPU's name. If it has "emulated" in it, the times are never ranked."""
     caveat: str = ""
     idle_parameters: tuple[str, ...] = ()
     """The driver's parameters that this version lacks, which `tune` then leaves alone."""
+    faults: Mapping[str, str] = field(default_factory=dict)
+    """By algorithm, how this build failed on a known graph. All its cases are then `wrong`."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,6 +34,8 @@ class Parameter:
     tunable: bool = field(default=True, kw_only=True)
     """False if it changes the problem, or the measuring, and not only the speed."""
     positive: bool = field(default=False, kw_only=True)
+    requires: str = field(default="", kw_only=True)
+    """A true-or-false parameter without which this one has no effect."""
 
     @property
     def values(self) -> str:

@@ -1,5 +1,7 @@
 """Finding drivers: graphbench's own and third parties' by their entry points, users' by a table."""
 
+import hashlib
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint, entry_points
@@ -49,6 +51,25 @@ def traits(origin: Origin) -> Traits:
 
 def create(origin: Origin, params: Mapping[str, Value]) -> Driver:
     return Program(origin, params) if isinstance(origin, Table) else _import(origin)(params)
+
+
+def adapter_digest(driver: Driver) -> str:
+    """Of the code that calls the backend, so that times from two different calls never pool.
+
+    That is the driver's module or package, its bases, and what it imports from beside it.
+    """
+    classes = [each for each in type(driver).__mro__ if issubclass(each, Driver)]
+    names = {each.__module__ for each in classes if each is not Driver}
+    own = type(driver).__module__
+    if (package := own.partition(".")[0]) != "graphbench":
+        used = (getattr(each, "__module__", None) for each in vars(sys.modules[own]).values())
+        names |= {name for name in used if str(name).startswith(f"{package}.") and name}
+    digest = hashlib.sha256()
+    for name in sorted(names):
+        file = Path(getattr(sys.modules[name], "__file__", None) or "")
+        for path in sorted(file.parent.glob("*.py")) if file.stem == "__init__" else [file]:
+            digest.update(path.read_bytes() if path.is_file() else b"")
+    return digest.hexdigest()[:8]
 
 
 def _import(entry: EntryPoint) -> type[Driver]:

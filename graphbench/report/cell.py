@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum
 
-from graphbench.results.record import Record
+from graphbench.results.record import EMULATED, Record
 from graphbench.results.statistics import Samples, Speedup, Timing
 from graphbench.results.superseding import without_superseded
 from graphbench.status import Status, worst
@@ -18,6 +18,7 @@ class Mark(Enum):
     """A caveat, shown as a letter where the number stands."""
 
     PARTIAL = "p", "partial check: the tool reveals only a part of its answer, and that matches"
+    EMULATED = "e", EMULATED
     COLD = "c", "cold samples: no warm-up preceded them in their process"
     RULE = "r", "a different stopping rule; a looser one does less work, and gets no speed-up"
     CLOCK = "k", "unlike clocks: its times and the baseline's do not cover the same work"
@@ -54,6 +55,7 @@ class Cell:
         samples = Samples(current, statistic)
         applies = {
             Mark.PARTIAL: status is Status.PARTIAL,
+            Mark.EMULATED: current[-1].is_emulated,
             Mark.COLD: any(record.cold or not record.warmup_ms for record in current),
             Mark.RULE: current[-1].stopping_rule is not None,
             Mark.NOISY: (samples.timing.spread or 0) > NOISY_SPREAD,
@@ -69,7 +71,8 @@ class Cell:
     @property
     def ranked(self) -> Samples | None:
         """The samples, if they may be compared with another driver's."""
-        return self.samples if self.status.ranked and self.records[-1].comparable else None
+        is_comparable = self.records[-1].comparable and Mark.EMULATED not in self.marks
+        return self.samples if self.status.ranked and is_comparable else None
 
     def differences_from(self, other: Cell) -> set[Mark]:
         if not (self.samples and other.samples):

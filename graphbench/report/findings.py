@@ -48,7 +48,7 @@ def lead(section: Section) -> Lead:
     """
     compared = section.compared
     if not compared:
-        return Lead("Nothing to rank", "No driver has a time with a checked answer.")
+        return Lead("Nothing to rank", "No driver has a comparable time with a checked answer.")
     if len(compared) == 1:
         return Lead(f"Only {compared[0].name} is ranked", "There is nothing to compare it with.")
     if not section.common:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from graphbench.report.cell import Cell, letters
+from graphbench.report.cell import Cell, Mark, letters
 from graphbench.report.findings import interval
 from graphbench.report.grouping import Column
 from graphbench.report.summary import Row, Section
@@ -188,9 +188,10 @@ def _time(cell: Cell | None, *, is_best: bool) -> Entry:
     if not (timing := cell.timing):
         return Entry(cell.status, tone=tone_of(cell.status))
     spread = "" if timing.spread is None else f"±{timing.spread:.0%}"
-    if cell.status is Status.UNCHECKED:
+    if cell.status is Status.UNCHECKED or Mark.EMULATED in cell.marks:
+        doubt = "unchecked" if cell.status is Status.UNCHECKED else "emulated"
         return Entry(
-            figure(timing.time_ms), f"{spread} unchecked".strip(), letters(cell.marks), "doubtful"
+            figure(timing.time_ms), f"{spread} {doubt}".strip(), letters(cell.marks), "doubtful"
         )
     return Entry(figure(timing.time_ms), spread, letters(cell.marks), "best" if is_best else "")
 

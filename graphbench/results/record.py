@@ -11,6 +11,12 @@ from graphbench.driver.parameters import Setting, Value
 from graphbench.status import Status
 
 BUSY_CORES = 0.5  # taken by other work, from which on a machine counts as busy
+EMULATED = "the device is emulated, so its times mean nothing and are not ranked"
+
+
+def is_emulator(device: str | None) -> bool:
+    """An emulator gives true answers and meaningless times."""
+    return "emulated" in (device or "").lower()
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +110,10 @@ class Record:
     def setting(self) -> str:
         """The driver and its parameters, as `--driver` takes them."""
         return str(Setting(self.driver, self.params))
+
+    @property
+    def is_emulated(self) -> bool:
+        return is_emulator(self.device)
 
     def to_dict(self) -> dict[str, Any]:
         """The record as `--json` prints it."""

@@ -1,4 +1,4 @@
-"""Small graphs of the kinds that backends get wrong, for `graphbench drivers check`."""
+"""Graphs of the kinds that backends get wrong, for `graphbench drivers check`."""
 
 from __future__ import annotations
 
@@ -9,13 +9,15 @@ import numpy as np
 
 from graphbench.graph.cleaning import RawGraph
 from graphbench.graph.ids import VertexIds
-from graphbench.graph.loading import LoadedGraph, load_raw
+from graphbench.graph.loading import LoadedGraph, load_generated, load_raw
 from graphbench.run.plan import Plan
 
 Edge = tuple[int, int, float]
 
 _TRIANGLE: list[Edge] = [(0, 1, 2), (1, 2, 3), (0, 2, 9)]
 _CLIQUE: list[Edge] = [(a, b, a + b) for a, b in combinations(range(3, 7), 2)]
+_SPOKES: list[Edge] = [(2, leaf, 1 + leaf % 7) for leaf in range(3, 1500)]
+_RIM: list[Edge] = [(leaf, (leaf + 1) % 1500, 2) for leaf in range(3, 1500)]
 
 # Each is: vertices, directed, edges. Searches start from the first vertex and from the third.
 _GRAPHS: dict[str, tuple[int, bool, list[Edge]]] = {
@@ -34,13 +36,16 @@ _GRAPHS: dict[str, tuple[int, bool, list[Edge]]] = {
     ),
     "dangling-vertices": (6, True, [*_TRIANGLE, (0, 3, 1), (4, 3, 1), (1, 5, 6)]),
     "no-edges": (3, False, []),
+    # A kernel can be right within one block of threads, and wrong across two.
+    "hub": (1500, True, [*_TRIANGLE, *_SPOKES, *_RIM]),
+    "long-path": (600, False, [(step, step + 1, 1 + step % 7) for step in range(599)]),
 }
 
 
 def plan(driver: str, *, device: int | None, timeout: float, config: Path | None) -> Plan:
     """Every algorithm on every graph. Repeated runs expose state that one run leaves behind."""
     return Plan(
-        graphs=[_load(name) for name in _GRAPHS],
+        graphs=[*map(_load, _GRAPHS), _skewed()],
         drivers=[driver],
         source_ids=[0, 2],
         warmup=1,
@@ -50,6 +55,15 @@ def plan(driver: str, *, device: int | None, timeout: float, config: Path | None
         config=config,
         reuses_workers=True,
     )
+
+
+def _skewed() -> LoadedGraph:
+    """kron:10, with its hubs first, so that the searches start among them."""
+    graph = load_generated("kron:10").graph
+    place = np.argsort(np.argsort(-graph.out_degrees, kind="stable")).astype(np.int32)
+    tails, heads, _ = graph.edge_list()
+    raw = RawGraph(VertexIds(range(graph.vertices)), place[tails], place[heads], None, False)
+    return load_raw(raw, "skewed-degrees")
 
 
 def _load(name: str) -> LoadedGraph:

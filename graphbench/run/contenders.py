@@ -17,6 +17,7 @@ from graphbench.driver.table import Table
 from graphbench.errors import unknown
 from graphbench.results.machine import usable_cores
 from graphbench.run.supervisor import Resources, Worker
+from graphbench.text import listed
 from graphbench.version import VERSION
 
 _PROBED_AT_ONCE = 8
@@ -44,6 +45,20 @@ class Contender:
     def libraries(self) -> dict[str, str]:
         theirs = self.backend.libraries if self.backend else {}
         return {"graphbench": VERSION, "python": platform.python_version(), **theirs}
+
+    @property
+    def caveat(self) -> str:
+        assert self.backend is not None
+        failing: dict[str, list[str]] = defaultdict(list)
+        for algorithm, fault in self.backend.faults.items():
+            failing[fault].append(algorithm)
+        faults = [f"expect wrong answers from {listed(a)}: {f}" for f, a in failing.items()]
+        return "; ".join(filter(None, (*faults, self.backend.caveat)))
+
+    def fault(self, algorithm: str) -> str:
+        """What a probe has shown of this build, whatever it answers elsewhere."""
+        found = self.backend.faults.get(algorithm) if self.backend else None
+        return f"this build fails a probe on a known graph: {found}" if found else ""
 
     def start(self, worker: Worker, algorithm: str) -> None:
         worker.start(self.origin, self.setting.params, algorithm)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from graphbench.algorithms.pagerank import is_looser
 from graphbench.driver import Failure, Measurement
 from graphbench.results.machine import this_machine
-from graphbench.results.record import GraphFacts, Machine, Protocol, Record
+from graphbench.results.record import EMULATED, GraphFacts, Machine, Protocol, Record
 from graphbench.run.conditions import Conditions
 from graphbench.run.contenders import Contender
 from graphbench.run.plan import Plan
@@ -48,7 +48,7 @@ class Provenance:
     ) -> Record:
         """The record of a case that is about to run."""
         loaded, backend = workload.loaded, contender.backend
-        return Record(
+        record = Record(
             driver=contender.setting.driver,
             params=dict(contender.setting.params),
             label=self.label,
@@ -83,7 +83,9 @@ class Provenance:
             busy_cores=self.session.conditions.busy_cores,
             gpu=self.session.conditions.gpu(self.protocol.device),
             job=self.session.job,
+            detail=contender.fault(workload.algorithm.name),
         )
+        return replace(record, comparable=False, notes=[EMULATED]) if record.is_emulated else record
 
     def end(self, record: Record, elapsed_s: float) -> Record:
         """The GPU is read again, since its clocks are idle ones until it has worked."""
@@ -92,7 +94,7 @@ class Provenance:
 
 
 def failed(record: Record, failure: Failure) -> Record:
-    return replace(record, status=failure.status, detail=str(failure))
+    return replace(record, status=failure.status, detail=_joined(str(failure), record.detail))
 
 
 def judged(
@@ -109,10 +111,12 @@ def judged(
     detail, checked_by = verdict.detail, reference.name if expected is not None else None
     if verdict.status is Status.UNCHECKED:
         detail, checked_by = detail or reference.obstacle, None
+    if record.detail and verdict.status is not Status.WRONG:  # a broken build is right by chance
+        detail = "no difference shows on this graph"
     return replace(
         record,
-        status=verdict.status,
-        detail=detail,
+        status=Status.WRONG if record.detail else verdict.status,
+        detail=_joined(detail, record.detail),
         reference="graphbench" if verdict.is_variant else checked_by,
         warmup_ms=list(map(float, measurement.warmup_ms)),
         times_ms=list(map(float, measurement.times_ms)),
@@ -122,7 +126,12 @@ def judged(
         device_memory_bytes=measurement.device_memory_bytes,
         clock=measurement.clock,
         cold=measurement.cold,
-        stopping_rule=str(answer.rule or answer.solver) or None,
-        comparable=not (answer.rule and is_looser(answer.rule)),
-        notes=list(measurement.notes),
+        stopping_rule=", and ".join(str(each) for each in (answer.solver, answer.rule) if each)
+        or None,
+        comparable=record.comparable and not (answer.rule and is_looser(answer.rule)),
+        notes=list(dict.fromkeys([*record.notes, *measurement.notes])),
     )
+
+
+def _joined(*findings: str) -> str:
+    return "; ".join(filter(None, findings))

@@ -36,7 +36,9 @@ class Requests:
         return registry.traits(origin)
 
     def probe(self, origin: Origin, params: Mapping[str, Value]) -> Backend:
-        return registry.create(origin, params).probe()
+        backend = (driver := registry.create(origin, params)).probe()
+        libraries = {**backend.libraries, "adapter": registry.adapter_digest(driver)}
+        return replace(backend, libraries=libraries)
 
     def start(self, origin: Origin, params: Mapping[str, Value], algorithm: str) -> None:
         self._driver = registry.create(origin, params)

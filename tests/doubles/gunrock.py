@@ -18,6 +18,13 @@ NAME = PROGRAM.name
 CONFIG = json.loads(PROGRAM.with_name("double.json").read_text())
 RELEASE, FAULTS = CONFIG["release"], CONFIG["faults"]
 INFINITY = float("inf")
+DEVICE = {"name": "CUDA on CPU (emulated)" if "emulated" in FAULTS else "Imaginary GPU"}
+TITLES = {
+    "bfs": "Breadth First Search",
+    "sssp": "Single Source Shortest Path",
+    "pr": "Page Rank",
+    "tc": "Traingle Counting",
+}
 
 
 def single(value):
@@ -25,7 +32,9 @@ def single(value):
 
 
 def abort(reason):
-    print(f"terminate called after throwing an instance\n  what():  {reason}", file=sys.stderr)
+    thrown = "thrust::THRUST_300001_SM_750_NS::system::system_error"
+    print(f"terminate called after throwing an instance of '{thrown}'", file=sys.stderr)
+    print(f"  what():  {reason}", file=sys.stderr)
     os.abort()
 
 
@@ -54,15 +63,15 @@ def search(rows, source, cast):
     return distances
 
 
-def pagerank(rows, has_stopped, cast):
+def pagerank(rows, has_stopped, cast, spreads=True):
     ranks = [cast(1 / len(rows))] * len(rows)
     while True:
-        stranded = sum(rank for rank, row in zip(ranks, rows, strict=True) if not row)
+        stranded = sum(rank for rank, row in zip(ranks, rows, strict=True) if not row) * spreads
         new = [cast((0.15 + 0.85 * stranded) / len(rows))] * len(rows)
         for rank, row in zip(ranks, rows, strict=True):
             total = sum(row.values())
-            for order, (head, weight) in enumerate(row.items()):
-                if "atomics" not in FAULTS or order % 4:
+            for head, weight in row.items():
+                if "atomics" not in FAULTS or len(row) < 4 or head % 4:
                     new[head] = cast(new[head] + 0.85 * rank * weight / total)
         if all(map(has_stopped, ranks, new)):
             return new
@@ -74,15 +83,16 @@ def triangles(rows):
 
 
 def as_the_gpu_has_it(right):
-    if "atomics" in FAULTS:
-        return [min(value, 1) if NAME == "tc" else value and INFINITY for value in right]
     if "empty_frontier" in FAULTS and NAME == "tc":
         return [0] * len(right)
-    return [*right[:-1], 12345] if "last_vertex" in FAULTS else right
+    if "atomics" in FAULTS:
+        return [min(value, 1) if NAME == "tc" else value and INFINITY for value in right]
+    is_spoilt = "last_vertex" in FAULTS or ("large_graphs" in FAULTS and len(right) > 512)
+    return [*right[:-1], 12345] if is_spoilt else right
 
 
 def fail_as_told():
-    if "no_gpu" in FAULTS and RELEASE == "1.x":
+    if "no_gpu" in FAULTS and RELEASE.startswith("1."):
         cause = "CUDA error 35: CUDA driver version is insufficient for CUDA runtime version"
         print(f"[array_utils.cuh, 1 @ gpu 0] cudaMalloc failed ({cause})", file=sys.stderr)
         sys.exit(35)
@@ -98,7 +108,7 @@ def fail_as_told():
 
 
 def help_2():
-    title = "DAWN" if RELEASE == "2.1.0" and NAME in ("bfs", "sssp") else "Some Algorithm"
+    title = "DAWN" if RELEASE == "2.1.0" and NAME in ("bfs", "sssp") else TITLES[NAME]
     print(f"{title} example\nUsage:\n  {PROGRAM} [OPTION...]\n")
     print("\n".join(f"      {flag}" for flag in ["--help", *flags_2()]))
     sys.exit(0)
@@ -135,10 +145,12 @@ def main_2():
         help_2()
     rows = load(given["--market"], single)
     fail_as_told()
-    if "hang" in FAULTS and len(rows) > 3:
+    if "hang" in FAULTS and len(rows) > 40:
         time.sleep(300)
     runs = int(given.get("--num_runs", 1))
     if "repeats" in FAULTS and runs > 1 and NAME != "pr":
+        abort("after reduction step 1: cudaErrorInvalidDevice: invalid device ordinal")
+    if "segfault_on_repeats" in FAULTS and runs > 1:
         os.kill(os.getpid(), signal.SIGSEGV)
     times = [9.5, *(1 + run / 100 for run in range(1, runs))]
 
@@ -157,11 +169,15 @@ def main_2():
             print(f"Total Graph Traingles : {sum(found)}")
     else:
         right = search(rows, int(given["--src"]), single)
+        if NAME == "bfs":
+            print(f"Source : {given['--src']}")
         head("GPU distances", found := as_the_gpu_has_it(right))
     print(f"GPU Elapsed Time : {times[-1]} (ms)")
     if "--validate" in given:
         if NAME != "tc":
             head("CPU Distances", right)
+        elif len(rows) > 40:  # the serial count, on a graph of any size
+            time.sleep(300)
         print("CPU Elapsed Time : 777 (ms)")
         print(f"Number of errors : {sum(a != b for a, b in zip(found, right, strict=True))}")
     if "--export_metrics" in given and "no_report" not in FAULTS:
@@ -169,58 +185,61 @@ def main_2():
             "process_times": times[: -1 if "few_times" in FAULTS else None],
             "num_vertices": len(rows),
             "num_edges": sum(map(len, rows)),
-            "gpuinfo": {"name": "Imaginary GPU"},
+            "gpuinfo": DEVICE,
         }
         Path(given["--json_dir"], given["--json_file"]).write_text(json.dumps(report))
 
 
 def main_1():
     if "--help" in ARGUMENTS:
-        print(f"test {NAME}\n--graph-type : std::string, default = \n--graph-file : std::string")
+        print(f"test {NAME}\n\nRequired arguments:\n--graph-type : std::string, default = ")
         return
     given = dict(word.removeprefix("--").split("=") for word in ARGUMENTS)
     rows = load(given["graph-file"], int)
     Path(given["graph-file"] + ".meta").write_text("a side file")
+    print("Loading Matrix-market coordinate-formatted graph ...")
     fail_as_told()
-    runs, rule = int(given["num-runs"]), "=" * 46
+    if not any(rows):
+        os.abort()
+    if NAME == "pr" and not all(rows) and given.get("compensate") != "false":
+        os.kill(os.getpid(), signal.SIGSEGV)
+    runs, rule, run_heading = int(given["num-runs"]), "=" * 46, f"{'_' * 26}\n{'-' * 26}\nRun"
     if NAME == "pr":
-        if dangling := [row for row in rows if not row]:
-            for row in dangling:
-                row[len(rows)] = 1
-            rows.append(dict.fromkeys(range(len(rows)), 1))
-        print(f"{rule}\nnormalize=true delta=0.85")
-    print(f"--------------------------\nRun 0 elapsed: 777.000000 ms, src = 0\n{rule}\nmark-pred=0")
-    times = [9.5, *(1 + run / 100 for run in range(1, runs))]
+        print(f"{rule}\n64bit-VertexT=false normalize=1 delta=0.85")
+    if "quick" not in given:
+        time.sleep(300 * (NAME == "tc" and len(rows) > 40))
+        print(f"Computing reference value ...\n{run_heading} 0 elapsed: 777.000000 ms, src = 0")
+    print(f"{rule}\n64bit-VertexT=false advance-mode=LB\nUsing advance mode LB")
+    times, source = [9.5, *(1 + run / 100 for run in range(1, runs))], given.get("src", 2**32 - 1)
     for run, elapsed in enumerate(times):
-        print(f"--------------------------\nRun {run} elapsed: {elapsed:.6f} ms, #iterations = 3")
+        start = "" if NAME == "tc" else f" src = {source},"
+        print(f"{run_heading} {run} elapsed: {elapsed:.6f} ms,{start} #iterations = 3")
     report = {"process-times": times if runs > 1 else times[0], "num-vertices": len(rows)}
-    report["num-edges"] = sum(map(len, rows))
+    report |= {"num-edges": sum(map(len, rows)), "gpuinfo": DEVICE}
 
     if NAME == "pr":
         threshold = float(given["threshold"])
-        ranks = pagerank(rows, lambda old, new: abs(new - old) <= threshold * old, float)
+        ranks = pagerank(rows, lambda old, new: abs(new - old) <= threshold * old, float, False)
         ordered = sorted(enumerate(ranks, 1), key=lambda pair: -pair[1])
         Path(given["output-filename"]).write_text("".join(f"{v},{r:g}\n" for v, r in ordered))
         print("Rank Validity: PASS\nOrder Validity: PASS")
+    elif NAME == "tc":
+        if RELEASE != "1.1":
+            report["num-triangles"] = sum(as_the_gpu_has_it(triangles(rows)))
     else:
-        right = triangles(rows) if NAME == "tc" else search(rows, int(given["src"]), int)
-        found = as_the_gpu_has_it(right)
-        title = {"bfs": "Label", "sssp": "Distance", "tc": "Triangle Counting"}[NAME]
-        print(f"{title} Validity: ", end="")
+        found = as_the_gpu_has_it(right := search(rows, int(source), int))
+        print(f"{'Label' if NAME == 'bfs' else 'Distance'} Validity: ", end="")
         print("PASS" if found == right else "FAIL: [41]: 1 != 2\n1 errors occurred.")
-        if NAME == "tc":
-            report["num-triangles"] = sum(found)
-        else:
-            unreached = 4294967295 if NAME == "bfs" else 2147483647
-            for whose, values in (("GPU result:", found), ("reference CPU result.", right)):
-                print(f"First 40 {'labels' if NAME == 'bfs' else 'distances'} of the {whose}")
-                shown = (unreached if value == INFINITY else value for value in values[:40])
-                print(f"[{''.join(f'{v}:{value} ' for v, value in enumerate(shown))}]")
-    print(f"[{NAME}] finished.")
+        unreached = 4294967295 if NAME == "bfs" or RELEASE == "1.1" else 2147483647
+        ours = f"{'labels' if NAME == 'bfs' else 'distances'} of the GPU result:"
+        for whose, values in ((ours, found), ("distances of the reference CPU result.", right)):
+            shown = (unreached if value == INFINITY else value for value in values[:40])
+            print(f"First 40 {whose}\n[{''.join(f'{v}:{d} ' for v, d in enumerate(shown))}]")
+    print(f"\n[{NAME}] finished.")
     Path(given["jsonfile"]).write_text(json.dumps(report))
 
 
 with PROGRAM.with_name("calls.log").open("a") as log:
     call = {"program": NAME, "arguments": ARGUMENTS, "gpus": os.environ.get("CUDA_VISIBLE_DEVICES")}
     print(json.dumps(call | {"pid": os.getpid()}), file=log)
-main_1() if RELEASE == "1.x" else main_2()
+main_1() if RELEASE.startswith("1.") else main_2()

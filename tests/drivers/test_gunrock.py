@@ -34,7 +34,8 @@ def calls():
 
 
 @pytest.mark.parametrize(
-    ("release", "statuses"), [("1.x", {"verified", "unsupported"}), ("main", {"verified"})]
+    ("release", "statuses"),
+    [("1.x", {"verified", "partial", "unsupported"}), ("main", {"verified", "partial"})],
 )
 def test_both_dialects_pass_the_conformance_set(cli, install, release, statuses):
     install(release)
@@ -43,7 +44,18 @@ def test_both_dialects_pass_the_conformance_set(cli, install, release, statuses)
     refused = {
         (r["graph"]["name"], r["algorithm"]) for r in outcome.json if r["status"] == "unsupported"
     }
-    assert refused <= {("fractional-weights", "sssp")}
+    assert {each for each in refused if each[0] != "no-edges"} <= {("fractional-weights", "sssp")}
+    assert {r["status"] for r in outcome.json if r["graph"]["vertices"] <= 40} <= statuses - {
+        "partial"
+    }
+
+
+def test_the_conformance_set_catches_a_fault_that_needs_several_blocks(cli, install):
+    install("2.2.0", "large_graphs")
+    outcome = cli("drivers check gunrock --json")
+    wrong = {r["graph"]["name"] for r in outcome.json if r["status"] == "wrong"}
+    assert (outcome.code, wrong) == (3, {"hub", "long-path", "skewed-degrees"})
+    assert "atomics" not in outcome.out
 
 
 @pytest.mark.parametrize("release", ["1.x", "2.0.0", "2.1.0", "2.2.0", "main"])
@@ -76,7 +88,7 @@ def test_1x_never_takes_the_cpu_reference_for_a_sample(cli, install):
     records = cli(RUN).json
     assert [(r["warmup_ms"], r["times_ms"]) for r in records] == [([9.5], [1.01, 1.02])] * 4
     assert [r["status"] for r in records] == ["partial", "partial", "verified", "verified"]
-    assert "extra vertex" in records[2]["stopping_rule"]
+    assert "drops the rank of dangling vertices" in records[2]["stopping_rule"]
     assert records[2]["comparable"]
 
 
@@ -90,16 +102,69 @@ def test_1x_gets_our_file_and_leaves_nothing_beside_the_users(cli, install):
     assert {"--read-from-binary=false", "--store-to-binary=false"} <= set(calls()[-1]["arguments"])
 
 
-def test_stock_2_2_0_is_wrong_with_the_likely_cause(cli, install):
+def test_stock_2_2_0_is_wrong_with_its_cause(cli, install):
     install("2.2.0", "atomics", "repeats")
     outcome = cli(RUN)
     assert (outcome.code, outcome.statuses) == (3, ["wrong"] * 4)
     assert all("no working atomics" in record["detail"] for record in outcome.json)
+    assert [record["cold"] for record in outcome.json] == [True, True, False, True]
     assert "expect wrong answers" in cli("drivers").words
 
 
-def test_a_build_that_cannot_repeat_gives_cold_samples(cli, install):
-    install("2.2.0", "repeats")
+def test_a_defect_is_named_only_where_the_probe_shows_it(cli, install):
+    install("2.2.0", "last_vertex")
+    outcome = cli(f"{RUN} --algo bfs,tc")
+    assert (outcome.statuses, "atomics" in outcome.out) == (["wrong"] * 2, False)
+    assert "gets 1 of 21 values wrong" in outcome.json[0]["detail"]
+    install("2.2.0")
+    assert "expect wrong answers" not in cli("drivers").words
+
+
+def test_a_build_that_fails_its_probe_says_so_where_it_is_right_by_chance(cli, install):
+    install("main", "empty_frontier")
+    bfs, tc = cli("run --json --driver gunrock --graph grid:4 --algo bfs,tc --runs 1").json
+    assert (bfs["status"], tc["status"], tc["answer"]) == ("verified", "wrong", {"triangles": 0})
+    assert "no difference shows on this graph" in tc["detail"]
+    assert "empty frontier" in tc["detail"]
+    install("main", "empty_frontier", "hang")
+    [late] = cli(f"{RUN} --algo tc --timeout 0.5").json
+    assert (late["status"], "empty frontier" in late["detail"]) == ("timeout", True)
+
+
+def test_an_emulated_time_is_marked_and_never_ranked(cli, install):
+    install("2.2.0", "emulated")
+    record, _ = cli("run --json --driver gunrock,scipy --graph karate --algo bfs").json
+    assert (record["status"], record["comparable"]) == ("verified", False)
+    assert "emulated" in record["notes"][0]
+    report = cli("report --json --baseline scipy").json
+    assert (report["cells"][0]["speedup"], report["cells"][0]["marks"][0]) == (None, "emulated")
+    assert report["algorithms"][0]["finding"].startswith("Only scipy is ranked")
+    for line in ("compare gunrock gunrock", "compare scipy gunrock", "tune gunrock"):
+        outcome = cli(f"{line} --graph karate --algo bfs")
+        assert (outcome.code, "emulated" in outcome.words) == (4, True)
+
+
+def test_1_1_spells_unreached_its_own_way_and_hides_its_triangles(cli, install):
+    install("1.1")
+    Path("g.txt").write_text("1 2 3\n3 4 5\n")
+    outcome = cli("run --json --driver gunrock --graph g.txt --source 1")
+    assert outcome.statuses == ["verified", "verified", "verified", "unsupported"]
+
+
+@pytest.mark.parametrize(
+    ("release", "algorithm", "settings"),
+    [("2.2.0", "bfs", 4), ("main", "bfs", 4 * 4), ("main", "sssp", 4 * 3), ("1.x", "pr", 2)],
+)
+def test_tune_has_no_setting_that_does_nothing(cli, install, release, algorithm, settings):
+    install(release)
+    tuning = cli(f"tune gunrock --json --graph karate --algo {algorithm} --sources 1 --budget 1")
+    assert tuning.json["settings"] == settings
+    assert not any("no effect" in str(record["notes"]) for record in cli("results export").json)
+
+
+@pytest.mark.parametrize("fault", ["repeats", "segfault_on_repeats"])
+def test_a_build_that_cannot_repeat_gives_cold_samples(cli, install, fault):
+    install("2.2.0", fault)
     for record in cli(f"{RUN} --algo bfs --sources 2").json:
         assert (record["status"], record["cold"], record["times_ms"]) == (
             "partial",
@@ -165,6 +230,9 @@ def test_parameters_become_flags_only_where_they_have_an_effect(cli, install):
     install("1.x")
     assert cli(f"{line}direction-optimized=1").json[0]["params"] == {"direction_optimized": True}
     assert calls()[-1]["arguments"][-1] == "--direction-optimized=true"
+    [record] = cli(f"{line}filter_mode=BY_PASS").json
+    assert (record["status"], "out of bounds" in record["detail"]) == ("unsupported", True)
+    assert "without direction_optimized" in cli(f"{line}do_a=1").json[0]["notes"][0]
 
 
 def test_what_is_missing_is_unavailable_with_the_next_step(cli, install):

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT
+from support import ROOT, TESTS
 
 EXAMPLES = ROOT / "docs" / "examples"
 SCRIPT = """
@@ -176,3 +176,15 @@ def test_a_mistake_in_the_table_is_named(cli, changes, message):
 def test_a_table_cannot_pass_itself_off_as_an_installed_driver(cli):
     Path("graphbench.toml").write_text("\ufeff[drivers.scipy]\r\n")
     assert "an installed driver has this name" in cli("drivers").err
+
+
+def test_times_from_two_versions_of_an_adapter_never_pool(cli, monkeypatch, tmp_path):
+    shutil.copytree(TESTS / "doubles" / "plugins", tmp_path / "plugins")
+    monkeypatch.syspath_prepend(tmp_path / "plugins")
+    line = "run --driver fake --graph karate --algo tc --runs 1"
+    cli(line)
+    cli(line)
+    with Path("plugins/fake_drivers.py").open("a") as adapter:
+        adapter.write("CALL = 'another'\n")
+    cli(line)
+    assert [cell["rounds"] for cell in cli("report --json").json["cells"]] == [2, 1]

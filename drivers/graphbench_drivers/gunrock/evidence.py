@@ -1,15 +1,31 @@
 """Reading what Gunrock leaves behind. It exits with 0 after most failures, so all is demanded."""
 
 import json
+import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.driver import Graph, Output
+from graphbench.driver import Graph, Output, Unavailable
+from graphbench.driver.failures import last_words
 
 REPORT_FILE = "report.json"
 PRINTED_VALUES = 40
+
+# Not cudaErrorInvalidDevice, which is how Thrust passes on any earlier error.
+_NO_GPU = re.compile(
+    r"ErrorInsufficientDriver|ErrorNoDevice|ErrorNoKernelImage|driver version is insufficient|"
+    r"no (CUDA|ROCm)-capable device|no kernel image"
+)
+
+
+def require_a_gpu(output: Output) -> None:
+    if complaints := [line for line in output.stderr.splitlines() if _NO_GPU.search(line)]:
+        raise Unavailable(
+            f"Gunrock's {output.program} cannot use a GPU ({last_words(complaints[0])}). "
+            "It needs the GPU that it was built for, and a recent driver: see nvidia-smi"
+        )
 
 
 def report(output: Output, key: str) -> dict[str, Any]:

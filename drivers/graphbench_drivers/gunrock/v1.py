@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -22,14 +23,16 @@ from graphbench_drivers.gunrock import evidence
 
 _CLOCK = Clock("tool", "the algorithm, timed on the host, without reset or readback")
 # A relative change this small at every vertex implies graphbench's L1 change, so it is no looser.
-_RULE = StoppingRule("relative", 1e-6, "extra-vertex")
+_RULE = StoppingRule("relative", 1e-6)
 _RANKS_FILE = "ranks.csv"
 _INT32_MAX = 2**31 - 1
-_UNREACHED = {"bfs": 2**32 - 1, "sssp": _INT32_MAX}
-_VALIDITY = {"bfs": "Label", "sssp": "Distance", "pr": "Rank", "tc": "Triangle Counting"}
+_UNREACHED = (_INT32_MAX, 2**32 - 1)  # distances are signed from 1.2 on, and depths never
+_VALIDITY = {"bfs": "Label", "sssp": "Distance", "pr": "Rank"}
 
 
 def require_supported(problem: Problem) -> None:
+    if not problem.graph.arcs:
+        raise Unsupported("Gunrock 1.x aborts on a graph with no edges")
     if not problem.graph.has_integer_weights or problem.graph.weight_range[1] >= _INT32_MAX:
         raise Unsupported(
             "Gunrock 1.x would cut these weights down to 32-bit integers. Use --weights unit|random"
@@ -50,7 +53,11 @@ def arguments(algorithm: str, source: int | None, runs: int, graph_file: str) ->
     }
     if source is not None:
         flags["src"] = source
+    if algorithm == "tc":  # its reference is a serial count, and the total is checked anyway
+        flags |= {"quick": "true", "validation": "none"}
     if algorithm == "pr":
+        # The vertex that it would add for the dangling ones corrupts its memory.
+        flags["compensate"] = "false"
         flags |= {"delta": DAMPING, "threshold": f"{_RULE.threshold:f}", "max-iter": MAX_ITERATIONS}
         flags["output-filename"] = _RANKS_FILE
     return [f"--{name}={value}" for name, value in flags.items()]
@@ -64,23 +71,32 @@ def read(output: Output, problem: Problem) -> Reading:
         raise output.missing("GPU runs")
     times = re.findall(r"^Run \d+ elapsed: (\S+) ms", gpu_part, re.MULTILINE)
     samples_ms = output.numbers(times, "times").tolist()
-    validity = output.field(rf"{_VALIDITY[algorithm]} Validity:\s*(.+)", "verdict")
-    objection = "" if validity.startswith("PASS") else f"Gunrock's own validation says {validity}"
+    objection = ""
+    if algorithm in _VALIDITY:
+        validity = output.field(rf"{_VALIDITY[algorithm]} Validity:\s*(.+)", "verdict")
+        if not validity.startswith("PASS"):
+            objection = f"Gunrock's own validation says {validity}"
     if algorithm == "pr":  # every rank is at hand, so its check with another tolerance is a remark
         remarks = (objection,) if objection else ()
         return Reading(samples_ms, _ranks(output, problem), _CLOCK, remarks)
 
-    report = evidence.report(output, "num-triangles" if algorithm == "tc" else "process-times")
+    report = evidence.report(output, "process-times")
     sizes = report.get("num-vertices"), report.get("num-edges")
-    if algorithm == "tc":
-        [total] = output.numbers(report["num-triangles"], "total")
-        answer = Answer(triangles=total / 3, suspect="1.x overflows past 715,827,882 triangles")
-    else:
-        answer = _distances(output, problem)
+    answer = _total(output, report, problem) if algorithm == "tc" else _distances(output, problem)
     objections = objection, evidence.misreading(problem.graph, *sizes)
     return Reading(
         samples_ms, replace(answer, objection="; ".join(filter(None, objections))), _CLOCK
     )
+
+
+def _total(output: Output, report: Mapping[str, object], problem: Problem) -> Answer:
+    if "num-triangles" not in report:
+        raise Unsupported("Gunrock before 1.2 does not reveal its count of triangles. Build 1.2")
+    [total] = output.numbers(report["num-triangles"], "total")
+    degrees = problem.graph.out_degrees.astype(np.float64)
+    may_overflow = degrees @ (degrees - 1) / 2 > _INT32_MAX
+    overflow = "its total overflows if there are over 715,827,882 triangles"
+    return Answer(triangles=total / 3, suspect=overflow if may_overflow else "")
 
 
 def _distances(output: Output, problem: Problem) -> Answer:
@@ -89,10 +105,10 @@ def _distances(output: Output, problem: Problem) -> Answer:
     values = output.numbers([pair.partition(":")[2] for pair in pairs], "values")
     may_overflow = problem.graph.weight_range[1] * problem.graph.vertices >= _INT32_MAX
     return Answer(
-        values=np.where(values == _UNREACHED[problem.algorithm], np.inf, values),
+        values=np.where(np.isin(values, _UNREACHED), np.inf, values),
         vertices=evidence.first_vertices(problem.graph),
         assurance="Gunrock's own CPU check agrees on every vertex",
-        suspect="likely cause: its distances overflow 32 bits" if may_overflow else "",
+        suspect="its distances may have overflowed 32 bits" if may_overflow else "",
     )
 
 
@@ -102,7 +118,8 @@ def _ranks(output: Output, problem: Problem) -> Answer:
     except (OSError, ValueError):
         raise output.missing("readable file of ranks") from None
     count = problem.graph.vertices
-    is_ours = (ids >= 1) & (ids <= count)  # and not the vertex that it adds
+    is_ours = (ids >= 1) & (ids <= count)
     values = np.full(count, np.nan)
     values[ids[is_ours].astype(np.intp) - 1] = ranks[is_ours]
-    return Answer(values=values, digits=6, rule=_RULE)
+    rule = _RULE if problem.graph.out_degrees.all() else replace(_RULE, dangling="dropped")
+    return Answer(values=values, digits=6, rule=rule)

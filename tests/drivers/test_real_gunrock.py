@@ -1,0 +1,28 @@
+"""The real programs in GRAPHBENCH_TEST_GUNROCK_DIR, on a GPU or emulated, repaired or not."""
+
+import os
+
+import pytest
+
+pytestmark = pytest.mark.skipif(
+    "GRAPHBENCH_TEST_GUNROCK_DIR" not in os.environ, reason="needs Gunrock's programs"
+)
+
+
+@pytest.fixture(autouse=True)
+def _real(_isolated, monkeypatch):
+    monkeypatch.setenv("GRAPHBENCH_GUNROCK_DIR", os.environ["GRAPHBENCH_TEST_GUNROCK_DIR"])
+
+
+@pytest.mark.parametrize("algorithm", ["bfs", "sssp", "pr", "tc"])
+def test_a_program_is_right_or_its_probe_names_a_known_defect(cli, algorithm):
+    outcome = cli(f"run --json --driver gunrock --algo {algorithm} --graph karate,kron:8 --runs 2")
+    if outcome.code:
+        assert (outcome.code, outcome.statuses) == (3, ["wrong"] * 2)
+        for record in outcome.json:
+            assert "no working atomics" in record["detail"] or "empty frontier" in record["detail"]
+    else:
+        assert set(outcome.statuses) <= {"verified", "partial"}
+    for record in outcome.json:
+        assert len(record["times_ms"]) == 2
+        assert not ("emulated" in record["device"] and record["comparable"])
