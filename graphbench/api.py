@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import fields
+from inspect import Parameter, signature
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
+from graphbench import schema
 from graphbench.driver import Unavailable
 from graphbench.errors import InputError
-from graphbench.memory import parse_size
+from graphbench.measure.run import run
+from graphbench.plan.observer import Observer
+from graphbench.plan.options import DEFAULT_GRAPH, Options
+from graphbench.plan.plan import Plan
 from graphbench.report import summary
 from graphbench.report.formats.json import cell_fields
 from graphbench.results.record import Record
 from graphbench.results.store import Store
-from graphbench.run.observer import Observer
-from graphbench.run.plan import DEFAULT_GRAPH, Plan
-from graphbench.run.runner import execute
 from graphbench.text import printable
 
 if TYPE_CHECKING:
@@ -32,25 +37,8 @@ __all__ = ["Record", "benchmark", "summarize"]
 def benchmark(
     graph: GraphLike | list[GraphLike] = DEFAULT_GRAPH,
     *,
-    drivers: str | Sequence[str] = (),
-    algorithms: str | Sequence[str] = (),
-    source: int | str | Sequence[int | str] | None = None,
-    sources: int | None = None,
-    warmup: int = Plan.warmup,
-    runs: int = Plan.runs,
-    rounds: int = Plan.rounds,
-    timeout: float = Plan.timeout,
-    memory_limit: int | str | None = None,
-    threads: int | None = None,
-    device: int | None = None,
-    weights: str = Plan.weights,
-    undirected: bool = False,
-    seed: int = Plan.seed,
-    reference: str | None = None,
-    label: str | None = None,
-    answers: str | PathLike[str] | None = None,
-    config: str | PathLike[str] | None = None,
     store: str | PathLike[str] | None = None,
+    **options: Any,
 ) -> list[Record]:
     """Time drivers on one graph or a list of them, and check every answer.
 
@@ -62,31 +50,25 @@ def benchmark(
     """
     if isinstance(graph, list | tuple) and not graph:
         raise InputError("the list of graphs is empty. Pass at least one.")
-    plan = Plan(
-        graphs=graph if isinstance(graph, list | tuple) else [graph],
-        drivers=_as_list(drivers),
-        algorithms=_as_list(algorithms),
-        source_ids=_as_list(source),
-        sources=sources,
-        warmup=warmup,
-        runs=runs,
-        rounds=rounds,
-        timeout=timeout,
-        memory_limit=parse_size(memory_limit) if isinstance(memory_limit, str) else memory_limit,
-        threads=threads,
-        device=device,
-        weights=weights,
-        undirected=undirected,
-        seed=seed,
-        reference=reference,
-        label=label,
-        answers=None if answers is None else Path(answers),
-        config=None if config is None else Path(config),
-    )
+    signature(benchmark).bind(**options)
+    given = {name: _plain(name, value) for name, value in options.items()}
+    given = {name: v for name, v in given.items() if v not in (None, []) or getattr(Options, name)}
+    graphs = graph if isinstance(graph, list | tuple) else [graph]
+    plan, logger = Plan(graphs=graphs, **schema.options(Options, given)), _Logger()
     try:
-        return execute([plan], None if store is None else Store(Path(store)), _Logger())
+        run([plan], None if store is None else Store(Path(store)), logger)
     except Unavailable as error:
         raise InputError(str(error)) from error
+    return logger.records
+
+
+*_OWN, _ = signature(benchmark).parameters.values()
+_OPTIONS = [
+    Parameter(each.name, Parameter.KEYWORD_ONLY, default=each.default, annotation=each.type)
+    for each in fields(Options)
+    if each.name not in ("graphs", "baseline")
+]
+benchmark.__dict__["__signature__"] = signature(benchmark).replace(parameters=_OWN + _OPTIONS)
 
 
 def summarize(
@@ -99,6 +81,12 @@ def summarize(
 
 
 class _Logger(Observer):
+    def __init__(self) -> None:
+        self.records: list[Record] = []
+
+    def finished(self, record: Record) -> None:
+        self.records.append(record)
+
     def note(self, message: str) -> None:
         logging.getLogger("graphbench").warning("%s", printable(message))
 
@@ -106,7 +94,12 @@ class _Logger(Observer):
         logging.getLogger("graphbench").info("%s", printable(step))
 
 
-def _as_list(value: Any) -> list[Any]:
-    if value is None:
-        return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+def _plain(name: str, value: Any) -> Any:
+    """As the command line would give it: with no NumPy number, and no iterable but a list."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [_plain(name, each) for each in value]
+    if name == "source" and value is not None:
+        return str(value)
+    if name == "undirected":
+        return bool(value)
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,6 +1,5 @@
-"""Sizes of memory, and refusing a job that cannot fit before any of it is allocated."""
+"""Refusing a job that cannot fit before any of it is allocated."""
 
-import re
 import resource
 from contextlib import suppress
 from pathlib import Path
@@ -14,16 +13,6 @@ _CONTAINER_LIMITS = (
     Path("/sys/fs/cgroup/memory.max"),
     Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
 )
-
-
-def parse_size(text: str) -> int:
-    """The bytes in a size such as 8GB or 512MiB. As in Slurm, a letter alone is binary: 8G."""
-    found = re.fullmatch(r"(\d{1,19}(?:\.\d+)?) *(?:([KMGT])(I?B)?|B)", text.strip().upper())
-    if not found:
-        raise InputError(f"{text!r} is not a size. Write it with a unit, like 8GB or 512MiB.")
-    number, prefix, ending = found.groups()
-    power = "KMGT".index(prefix) + 1 if prefix else 0
-    return int(float(number) * (1000 if ending == "B" else 1024) ** power)
 
 
 def usable_bytes() -> int:

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
+from graphbench.errors import InputError
+
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a name or a tool's output cannot steer a terminal."""
@@ -44,6 +46,16 @@ def byte_size(size: float) -> str:
         if size >= scale:
             return f"{figure(size / scale)} {unit}"
     return f"{size:.0f} B"
+
+
+def parse_size(text: str) -> int:
+    """The bytes in a size such as 8GB or 512MiB. As in Slurm, a letter alone is binary: 8G."""
+    found = re.fullmatch(r"(\d{1,19}(?:\.\d+)?) *(?:([KMGT])(I?B)?|B)", text.strip().upper())
+    if not found:
+        raise InputError(f"{text!r} is not a size. Write it with a unit, like 8GB or 512MiB.")
+    number, prefix, ending = found.groups()
+    power = "KMGT".index(prefix) + 1 if prefix else 0
+    return int(float(number) * (1000 if ending == "B" else 1024) ** power)
 
 
 def split_commas(values: Iterable[str]) -> list[str]:

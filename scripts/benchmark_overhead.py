@@ -7,17 +7,20 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import closing
 from statistics import median
 
-from graphbench import algorithms
-from graphbench.graph.loading import load_generated
-from graphbench.run.contenders import Contender, Roster
-from graphbench.run.observer import Observer
-from graphbench.run.plan import Plan
-from graphbench.run.recording import Provenance, Session, judged
-from graphbench.run.references import References
-from graphbench.run.supervisor import Resources, Worker
-from graphbench.run.workload import Workload
+from graphbench.driver.system import System
+from graphbench.measure.recording import judged
+from graphbench.measure.references import References
+from graphbench.plan.expansion import expand
+from graphbench.plan.observer import Observer
+from graphbench.plan.plan import Plan
+from graphbench.plan.rounds import Round, planned_on
+from graphbench.plan.systems import Systems
+from graphbench.plan.workload import Workload, workloads
+from graphbench.worker.limits import Resources
+from graphbench.worker.supervisor import Worker
 from targets import Target, conclude
 
 _ONE_THREAD = Resources(threads=1)
@@ -40,12 +43,12 @@ for line in sys.stdin:
 
 
 def main() -> None:
-    scipy, native = Roster(None, None).named(["scipy", "native"])
+    [scipy] = Systems().named(Plan(), ["scipy"])
     python = [sys.executable, "-c"]
     conclude(
         Target("reported median off a bare loop's", abs(_over_a_bare_loop(scipy) - 1), 0.02),
-        Target("check over SciPy's BFS, kron:20", _check_share("kron:20", scipy, native), 0.1),
-        Target("check over SciPy's BFS, grid:20", _check_share("grid:20", scipy, native), 0.1),
+        Target("check over SciPy's BFS, kron:20", _check_share("kron:20", scipy), 0.1),
+        Target("check over SciPy's BFS, grid:20", _check_share("grid:20", scipy), 0.1),
         Target("a worker's own seconds", _worker_seconds(scipy), 0.3),
         Target(
             "--help over importing typer",
@@ -60,16 +63,17 @@ def main() -> None:
 
 
 def _workload(spec: str, algorithm: str) -> Workload:
-    return Workload.of(load_generated(spec), algorithms.named(algorithm), Plan())
+    plan = Plan(graphs=[spec], algorithms=[algorithm], drivers=["scipy"])
+    return workloads(expand([plan], Systems(), Observer()), Observer())[0]
 
 
-def _over_a_bare_loop(scipy: Contender) -> float:
+def _over_a_bare_loop(scipy: System) -> float:
     """Several pairs of live processes take turns, so that luck and drift hit both sides."""
     workload, ratios = _workload("kron:12", "sssp"), []
     [source] = workload.sources
     for _ in range(12):
         with (
-            Worker(_ONE_THREAD) as worker,
+            closing(Worker(_ONE_THREAD)) as worker,
             subprocess.Popen(
                 [sys.executable, "-c", _BARE_LOOP],
                 stdin=subprocess.PIPE,
@@ -78,7 +82,7 @@ def _over_a_bare_loop(scipy: Contender) -> float:
             ) as bare,
         ):
             assert bare.stdout
-            scipy.start(worker, "sssp")
+            worker.start(scipy, "sssp")()
             worker.prepare(workload.task(scipy), 60)
             for _ in range(20):
                 print(source, file=bare.stdin, flush=True)
@@ -88,33 +92,37 @@ def _over_a_bare_loop(scipy: Contender) -> float:
     return median(ratios)
 
 
-def _check_share(spec: str, scipy: Contender, native: Contender) -> float:
+def _check_share(spec: str, scipy: System) -> float:
     """From a driver's answer and a cached reference to a finished record."""
     workload = _workload(spec, "bfs")
     [source] = workload.sources
-    references = References(native, lambda _: native, _ONE_THREAD, 600, Observer())
-    [reference] = references.prepare([(workload, scipy)]).values()
-    with Worker(_ONE_THREAD) as worker:
-        scipy.start(worker, "bfs")
+    references, only = (
+        References(Systems(), Observer()),
+        Round(Plan(), workload, [scipy], [source], 1),
+    )
+    references.prepare([only])
+    reference = references.of(only, scipy)
+    with closing(Worker(_ONE_THREAD)) as worker:
+        worker.start(scipy, "bfs")()
         worker.prepare(workload.task(scipy), 600)
         measurement = worker.measure(source, 1, 5, 600)
-    begun = Provenance.of(Plan(), None, Session()).begin(workload, scipy, source, 1)
+    begun = planned_on(workload, Plan(), scipy)
 
     def check() -> None:
-        assert judged(begun, workload, source, measurement, reference).status.ranked
+        assert judged(begun, workload, source, measurement.answer, reference).status.ranked
 
     check_ms, bfs_ms = 1e3 * median(_seconds(check) for _ in range(9)), median(measurement.times_ms)
     print(f"{spec}: the check takes {check_ms:.1f} ms, and SciPy's BFS {bfs_ms:.1f} ms")
     return check_ms / bfs_ms
 
 
-def _worker_seconds(scipy: Contender) -> float:
+def _worker_seconds(scipy: System) -> float:
     """A worker's whole life on a tiny graph, less that of a process that imports the backend."""
     workload = _workload("kron:4", "bfs")
 
     def one_round() -> None:
-        with Worker(_ONE_THREAD) as worker:
-            scipy.start(worker, "bfs")
+        with closing(Worker(_ONE_THREAD)) as worker:
+            worker.start(scipy, "bfs")()
             worker.prepare(workload.task(scipy), 60)
             worker.measure(workload.sources[0], 0, 1, 60)
 

@@ -15,12 +15,12 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import graphbench
+from graphbench.plan import suite
+from graphbench.plan.expansion import expand
+from graphbench.plan.observer import Observer
+from graphbench.plan.remaining import Remaining
+from graphbench.plan.systems import Systems
 from graphbench.results.store import Store
-from graphbench.run.assignments import assign
-from graphbench.run.ledger import Ledger
-from graphbench.run.observer import Observer
-from graphbench.run.outline import outline, rosters
-from graphbench.study import suite
 from targets import Target, conclude
 
 _GRAPHS = [f"kron:{scale}" for scale in range(4, 9)]
@@ -59,9 +59,9 @@ def main() -> None:
 
 def _planning(path: Path, store: Store, cases: int) -> float:
     start = time.perf_counter()
-    entries = outline(suite.read(path, {}).plans, rosters(), Observer())
-    assignments = assign(entries, Ledger(store.records()), Observer())
-    assert sum(each.cases for each in assignments) == cases // 2
+    entries = expand(suite.read(path, {}).plans, Systems(), Observer())
+    rounds = Remaining(store.records()).rounds(entries, Observer())
+    assert sum(len(each.sources) for each in rounds) == cases // 2
     return time.perf_counter() - start
 
 

@@ -4,15 +4,18 @@ import sys
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
 from hypothesis import HealthCheck, settings
+from in_process import InProcessWorker
 from support import TESTS
 
 from graphbench.cli import output
 from graphbench.cli.app import main
-from graphbench.run.contenders import Roster
+from graphbench.driver import library
+from graphbench.worker import requests, supervisor
 
 settings.register_profile(
     "seeded",
@@ -25,20 +28,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _references_are_probed_once():
-    """Nearly every command would start a process to ask each for its version."""
-    probed = {each.name: each for each in Roster(None, None).named(["networkx", "scipy"])}
-    begin = Roster.__init__
-
-    def begin_informed(roster, *arguments, **options):
-        begin(roster, *arguments, **options)
-        if roster.asks_backends:
-            roster._known |= probed
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Roster, "__init__", begin_informed)
-        yield
+@pytest.fixture(autouse=True)
+def _workers(request, monkeypatch):
+    if not request.node.get_closest_marker("processes"):
+        monkeypatch.setattr(supervisor, "Worker", InProcessWorker)
+        for module in (library, requests):  # a collection would walk all of pytest
+            monkeypatch.setattr(module, "gc", Mock())
 
 
 @pytest.fixture(autouse=True)

@@ -1,3 +1,4 @@
+from inspect import signature
 from pathlib import Path
 
 import networkx as nx
@@ -70,3 +71,19 @@ def test_records_sum_up_as_rows():
 def test_bad_input_raises_input_error(graph, options, message):
     with pytest.raises(InputError, match=message):
         benchmark(graph, drivers="scipy", **options)
+
+
+def test_the_options_are_those_of_run_and_take_numpy_numbers():
+    options = signature(benchmark).parameters
+    assert (options["runs"].default, options["weights"].default) == (5, "file")
+    [record] = benchmark(
+        "karate",
+        drivers={"scipy"},
+        algorithms=("tc",),
+        runs=np.int8(2),
+        memory_limit="9GB",
+        label=None,
+    )
+    assert (len(record.times_ms), record.protocol.memory_limit_bytes) == (2, 9 * 10**9)
+    with pytest.raises(TypeError, match="rnus"):
+        benchmark("karate", rnus=2)

@@ -138,8 +138,10 @@ class Gap(ProcessDriver):
                     rule=None if graph.out_degrees.all() else rule,
                     solver=_IN_PLACE if self._program.name == "pr" else "",
                 )
-            case _:
+            case "tc":
                 return Answer(triangles=int(output.field(r"(\d+) triangles$", "total")))
+            case other:
+                raise Unsupported(f"it has no {other}")
 
     def _programs(self) -> dict[str, Path]:
         name = str(self.params.get("dir", os.environ.get(_VARIABLE, "")))

@@ -14,6 +14,7 @@ from graphbench.driver import (
     Failure,
     LibraryDriver,
     Problem,
+    Unsupported,
 )
 
 _PULL_SHARE = 0.02  # of the vertices: a wider BFS frontier pulls
@@ -45,8 +46,10 @@ class GraphBLAS(LibraryDriver):
                 result = _distances(self._out, source)
             case "pr":
                 result = _ranks(self._in, self.problem)
-            case _:
+            case "tc":
                 result = _triangles(self._out)
+            case other:
+                raise Unsupported(f"it has no {other}")
         return result.wait()  # the library may put work off until asked
 
     def answer(self, result: Any) -> Answer:

@@ -5,7 +5,7 @@ from typing import Any
 import igraph
 import numpy as np
 
-from graphbench.driver import DAMPING, Answer, Backend, LibraryDriver, Problem
+from graphbench.driver import DAMPING, Answer, Backend, LibraryDriver, Problem, Unsupported
 
 
 class IGraph(LibraryDriver):
@@ -28,8 +28,10 @@ class IGraph(LibraryDriver):
                 return self._graph.distances(source, None, self._weights, "out", "dijkstra")[0]
             case "pr":
                 return self._graph.pagerank(damping=DAMPING)
-            case _:  # list_triangles would hold every triangle in memory
+            case "tc":  # list_triangles would hold every triangle in memory
                 return self._graph.transitivity_undirected(mode="zero")
+            case other:
+                raise Unsupported(f"it has no {other}")
 
     def answer(self, result: Any) -> Answer:
         if self.problem.algorithm == "bfs":

@@ -5,7 +5,15 @@ from typing import Any
 import networkit as nk
 import numpy as np
 
-from graphbench.driver import DAMPING, MAX_ITERATIONS, Answer, Backend, LibraryDriver, Problem
+from graphbench.driver import (
+    DAMPING,
+    MAX_ITERATIONS,
+    Answer,
+    Backend,
+    LibraryDriver,
+    Problem,
+    Unsupported,
+)
 
 
 class NetworKit(LibraryDriver):
@@ -40,8 +48,10 @@ class NetworKit(LibraryDriver):
                 )
                 pagerank.norm, pagerank.maxIterations = nk.centrality.Norm.L1_NORM, MAX_ITERATIONS
                 return pagerank.run()
-            case _:
+            case "tc":
                 return nk.centrality.LocalClusteringCoefficient(self._graph, turbo=True).run()
+            case other:
+                raise Unsupported(f"it has no {other}")
 
     def answer(self, result: Any) -> Answer:
         if self.problem.algorithm == "tc":

@@ -7,7 +7,15 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from graphbench.driver import DAMPING, MAX_ITERATIONS, Answer, Backend, LibraryDriver, Problem
+from graphbench.driver import (
+    DAMPING,
+    MAX_ITERATIONS,
+    Answer,
+    Backend,
+    LibraryDriver,
+    Problem,
+    Unsupported,
+)
 
 
 class NetworkX(LibraryDriver):
@@ -42,8 +50,10 @@ class NetworkX(LibraryDriver):
                 return nx.pagerank(
                     graph, DAMPING, max_iter=MAX_ITERATIONS, tol=tolerance, weight=None
                 )
-            case _:
+            case "tc":
                 return nx.triangles(graph)
+            case other:
+                raise Unsupported(f"it has no {other}")
 
     def answer(self, result: dict[int, float]) -> Answer:
         if self.problem.algorithm == "tc":

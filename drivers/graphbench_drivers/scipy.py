@@ -50,8 +50,10 @@ class SciPy(LibraryDriver):
                 return dijkstra(self._matrix, indices=[start])[0]
             case "pr", _:
                 return _ranks(self._matrix, self.problem.graph.out_degrees, self.problem.tolerance)
-            case _:
+            case "tc", _:
                 return _triangles(self._matrix)
+            case other, _:
+                raise Unsupported(f"it has no {other}")
 
     def answer(self, result: Any) -> Answer:
         return Answer(triangles=result) if self.problem.algorithm == "tc" else Answer(values=result)

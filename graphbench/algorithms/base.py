@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from graphbench.graph.ids import VertexIds
     from graphbench.graph.stored import StoredGraph
 
+NO_ANSWER = "the driver gave no answer to check"
+
 _EXAMPLES = 3
 
 
@@ -40,9 +42,13 @@ class Verdict:
 class Algorithm(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
+    place: ClassVar[int]  # in reports
     aliases: ClassVar[tuple[str, ...]] = ()
     takes_source: ClassVar[bool] = False
     takes_weights: ClassVar[bool] = False
+
+    def __str__(self) -> str:
+        return self.name
 
     def view(self, graph: StoredGraph) -> StoredGraph:
         """The form of the graph that the problem is posed on."""
@@ -86,7 +92,7 @@ class Algorithm(ABC):
             findings = (fault, answer.objection, answer.suspect)
             return Verdict(Status.WRONG, "; ".join(filter(None, findings)), is_variant)
         if is_empty:
-            return Verdict(Status.UNCHECKED, "the driver gave no answer to check")
+            return Verdict(Status.UNCHECKED, NO_ANSWER)
         if expected is None:
             return Verdict(Status.UNCHECKED)
         if is_whole:

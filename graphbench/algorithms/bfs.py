@@ -10,6 +10,7 @@ from graphbench.algorithms.traversal import Traversal
 class BreadthFirstSearch(Traversal):
     name = "bfs"
     title = "BFS"
+    place = 1
 
     def differing(self, question: Question, answer: Answer, expected: Vector) -> str:
         expected = answer.at_revealed(expected)

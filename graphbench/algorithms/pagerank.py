@@ -36,6 +36,7 @@ _FLOAT32_ROUNDING = 2.0**-24
 class PageRank(Algorithm):
     name = "pr"
     title = "PageRank"
+    place = 3
     aliases = ("pagerank",)
 
     def summarize(self, result: Vector) -> dict[str, float | None]:

@@ -25,6 +25,7 @@ _ROUNDING = {"float32": 2.0**-23, "float64": 2.0**-50}
 class ShortestPaths(Traversal):
     name = "sssp"
     title = "SSSP"
+    place = 2
     takes_weights = True
 
     def obstacle(self, graph: Graph) -> str:

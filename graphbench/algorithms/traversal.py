@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from graphbench.algorithms.answer import Answer, Vector
 from graphbench.algorithms.base import Algorithm, Question, plain_number
-from graphbench.graph import randomness
 
 if TYPE_CHECKING:
     from graphbench.graph.canonical import Graph
@@ -50,16 +49,3 @@ class Traversal(Algorithm):
 
 def _arcs_from(graph: Graph, is_chosen: NDArray[np.bool_]) -> int:
     return int(np.einsum("i,i", graph.out_degrees, is_chosen))
-
-
-def draw_sources(graph: Graph, count: int, seed: int) -> list[int]:
-    """Up to `count` distinct vertices that have an arc. Asking for more extends the same list."""
-    candidates = np.flatnonzero(graph.out_degrees)
-    if not len(candidates):
-        return [0]
-    bits = randomness.stream(seed, "sources")
-    drawn = min(count, len(candidates))
-    for place in range(drawn):  # the first steps of a Fisher-Yates shuffle
-        other = place + bits.random_raw() % (len(candidates) - place)
-        candidates[[place, other]] = candidates[[other, place]]
-    return [int(vertex) for vertex in candidates[:drawn]]

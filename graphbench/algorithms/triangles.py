@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class TriangleCount(Algorithm):
     name = "tc"
     title = "Triangle counting"
+    place = 4
     aliases = ("triangles",)
 
     def view(self, graph: StoredGraph) -> StoredGraph:

@@ -11,18 +11,17 @@ from rich.text import Text
 from graphbench.cli import measuring, output
 from graphbench.cli.progress import Display
 from graphbench.errors import InputError
+from graphbench.plan.suite import Suite
 from graphbench.report import findings
 from graphbench.report.formats import table
 from graphbench.report.summary import summarize
 from graphbench.results.record import Record
 from graphbench.results.store import Store
 from graphbench.results.superseding import standing
-from graphbench.run import resuming
-from graphbench.study.slurm.batch import Batch, folder_of
-from graphbench.study.slurm.collect import collect, tally, wait
-from graphbench.study.slurm.progress import JobState
-from graphbench.study.slurm.submit import submit
-from graphbench.study.suite import Suite
+from graphbench.slurm.batch import Batch, folder_of
+from graphbench.slurm.collect import collect, tally, wait
+from graphbench.slurm.progress import JobState
+from graphbench.slurm.submit import submit
 from graphbench.text import counted
 
 _LATER = (
@@ -53,7 +52,7 @@ def send(suite: Suite, store: Store, *, resume: bool, waits: bool) -> tuple[list
 def with_uncollected(store: Store) -> list[Record]:
     """What the store would hold after collecting, which is left for a real run to do."""
     jobs = [job for batch in Batch.all_of(store) for job in batch.jobs]
-    return resuming.stored(store) + [record for job in jobs for record in job.files.records()]
+    return store.records_so_far() + [record for job in jobs for record in job.files.records()]
 
 
 def collect_before_resuming_here(store: Store) -> None:

@@ -43,7 +43,7 @@ def list_datasets(
       graphbench datasets list gunrock
     """
     from graphbench.cli import output
-    from graphbench.run import datasets
+    from graphbench.plan import datasets
     from graphbench_datasets import catalog
 
     facts = datasets.describe(datasets.require(names) if names else None)
@@ -72,7 +72,7 @@ def info(
             metavar="G", help="Whatever `run --graph` takes.", autocompletion=completion.datasets
         ),
     ],
-    undirected: options.Undirected = False,
+    undirected: Annotated[bool, options.flag("undirected")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Show a graph's size, degrees, components and weights, and what cleaning changed.
@@ -85,7 +85,7 @@ def info(
     from graphbench.cli.progress import Display
     from graphbench.errors import InputError
     from graphbench.graph import facts
-    from graphbench.run import graphs
+    from graphbench.plan import graphs
 
     sources = graphs.identify(graph)
     if len(sources) != 1:
@@ -108,7 +108,7 @@ def download(names: _Names) -> None:
       graphbench datasets download chesapeake SNAP/roadNet-CA
     """
     from graphbench.cli.progress import Display
-    from graphbench.run import datasets
+    from graphbench.plan import datasets
 
     with Display() as display:
         for dataset in datasets.require(names):
@@ -128,7 +128,7 @@ def import_archive(
     """
     from graphbench.cli.progress import Display
     from graphbench.errors import InputError
-    from graphbench.run import datasets
+    from graphbench.plan import datasets
 
     found = datasets.require([name])
     if len(found) != 1:
@@ -158,11 +158,11 @@ def generate(
     from graphbench.cli import output
     from graphbench.graph import writer
     from graphbench.graph.loading import load_generated
-    from graphbench.run.plan import Plan
+    from graphbench.plan.options import Options
 
     writer.require_matrix_market_name(out)
     stored = load_generated(spec).stored
-    graph = (stored.reweighted("random", Plan.seed) if weighted else stored).open()
+    graph = (stored.reweighted("random", Options.seed) if weighted else stored).open()
     writer.save(graph, out)
     output.note(f"Wrote {out}: {graph.vertices:,} vertices and {graph.edges:,} undirected edges.")
 
@@ -181,7 +181,7 @@ def remove(
       graphbench datasets remove chesapeake
     """
     from graphbench.cli import output
-    from graphbench.run import datasets
+    from graphbench.plan import datasets
 
     for dataset in datasets.require(names):
         was_here = datasets.remove(dataset, forget=forget)
@@ -199,7 +199,7 @@ def clean() -> None:
     from graphbench.cli import output
     from graphbench.cli.progress import Display
     from graphbench.graph import loading
-    from graphbench.run.machine_lock import machine_to_ourselves
+    from graphbench.measure.machine_lock import machine_to_ourselves
     from graphbench.text import byte_size
 
     with Display() as display, machine_to_ourselves(display):

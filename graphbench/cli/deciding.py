@@ -9,8 +9,8 @@ from rich.text import Text
 
 from graphbench.cli import output
 from graphbench.cli.measuring import FAILED, WRONG
+from graphbench.cli.views import View
 from graphbench.decide.comparison import Comparison
-from graphbench.decide.views import View
 from graphbench.report.formats import markdown, table
 from graphbench.status import Status
 from graphbench.text import printable

@@ -9,16 +9,16 @@ import typer
 from graphbench.cli import options
 
 if TYPE_CHECKING:
-    from graphbench.run.contenders import Contender
+    from graphbench.driver.system import System
 
 app = typer.Typer()
 
 
 @app.callback(invoke_without_command=True)
+@options.command
 def drivers(
     context: typer.Context,
-    device: options.Device = None,
-    config: options.Config = None,
+    given: Annotated[options.Given, options.only("device", "config")],
     as_json: options.Json = False,
 ) -> None:
     """List the drivers: each one's version, or why it cannot run here.
@@ -33,28 +33,30 @@ def drivers(
     from rich.text import Text
 
     from graphbench.cli import output
-    from graphbench.run.contenders import Roster
+    from graphbench.plan.plan import Plan
+    from graphbench.plan.systems import Systems
 
-    roster = Roster(config, device)
-    found = roster.named(roster.origins)
+    systems, plan = Systems(), Plan(**given)
+    found = systems.named(plan, systems.origins(plan.config))
     if as_json:
-        output.show_json([_facts(contender) for contender in found])
+        output.show_json([_facts(system) for system in found])
         return
     rows: list[tuple[str, Text | str, str]] = []
-    for contender in found:
-        if backend := contender.backend:
-            remarks = "; ".join(filter(None, (backend.device, contender.caveat)))
-            rows.append((contender.setting.driver, backend.version, remarks))
+    for system in found:
+        if backend := system.backend:
+            builds = [f"{name} {v}" for name, v in backend.libraries.items() if "build" in name]
+            remarks = "; ".join(filter(None, (*builds, backend.device, system.caveat)))
+            rows.append((system.setting.driver, backend.version, remarks))
         else:
             rows.append(
-                (contender.setting.driver, Text("unavailable", "yellow"), f"{contender.obstacle}.")
+                (system.setting.driver, Text("unavailable", "yellow"), f"{system.obstacle}.")
             )
     output.show(output.table(["driver", "version", "remarks"], rows))
     parameters = [
-        (f"{contender.setting.driver}:{each.name}", f"{each.help}: {each.values}")
-        for contender in found
-        for each in contender.traits.parameters
-        if contender.backend
+        (f"{system.setting.driver}:{each.name}", f"{each.help}: {each.values}")
+        for system in found
+        for each in system.traits.parameters
+        if system.backend
     ]
     if parameters:
         output.emit("\n")
@@ -62,11 +64,10 @@ def drivers(
 
 
 @app.command()
+@options.command
 def check(
     driver: Annotated[str, options.driver_argument("D", "NAME or NAME:key=value.")],
-    device: options.Device = None,
-    timeout: options.Timeout = 60,
-    config: options.Config = None,
+    given: Annotated[options.Given, options.only("device", "timeout", "config", timeout=60)],
     as_json: options.Json = False,
 ) -> None:
     """Run a driver on graphs of the kinds that backends get wrong.
@@ -80,13 +81,13 @@ def check(
     from rich.text import Text
 
     from graphbench.cli import measuring, output
+    from graphbench.plan import conformance
     from graphbench.report import findings, tables
     from graphbench.report.formats import table
     from graphbench.report.summary import summarize
     from graphbench.results import export
-    from graphbench.run import conformance
 
-    plan = conformance.plan(driver, device=device, timeout=timeout, config=config)
+    plan = conformance.plan(driver, given)
     records, exit_code = measuring.measure([plan], store=None)
     summary = summarize(records)
     if as_json:
@@ -105,16 +106,16 @@ def check(
     raise typer.Exit(exit_code)
 
 
-def _facts(contender: Contender) -> dict[str, Any]:
-    backend = contender.backend
+def _facts(system: System) -> dict[str, Any]:
+    backend = system.backend
     return {
-        "name": contender.setting.driver,
+        "name": system.setting.driver,
         "available": backend is not None,
         "version": backend.version if backend else None,
         "device": backend.device if backend else None,
-        "detail": contender.caveat if backend else contender.obstacle,
+        "detail": system.caveat if backend else system.obstacle,
         "parameters": [
             {"name": each.name, "help": each.help, "default": each.default, "choices": each.choices}
-            for each in contender.traits.parameters
+            for each in system.traits.parameters
         ],
     }

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from graphbench.cli import measuring, output
+from graphbench.plan.plan import Plan
+from graphbench.plan.preview import Preview, preview
 from graphbench.results.record import Record
-from graphbench.run.plan import Plan
-from graphbench.study.preview import Preview, preview
 from graphbench.text import counted, printable
 
 _HEADER = ("graph", "algorithm", "driver", "threads", "sources", "rounds", "cases")

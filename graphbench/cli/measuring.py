@@ -12,10 +12,10 @@ import typer
 from graphbench.cli import output
 from graphbench.cli.progress import Display
 from graphbench.driver import Unavailable
+from graphbench.measure.run import run
+from graphbench.plan.plan import Plan
 from graphbench.results.record import Record
 from graphbench.results.store import Store
-from graphbench.run.plan import Plan
-from graphbench.run.runner import execute
 from graphbench.status import Status
 from graphbench.text import without_password
 
@@ -47,7 +47,7 @@ def measure(
     """The plans' records, all of them or those finished before Ctrl-C, and the exit code."""
     with watched() as display:
         try:
-            execute(plans, store, display, resume=resume)
+            run(plans, store, display, resume=resume)
         except KeyboardInterrupt:
             advice = " The cases that had finished are kept, and --resume goes on." if store else ""
             display.note(f"Interrupted.{advice}")

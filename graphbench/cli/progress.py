@@ -10,8 +10,8 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
 
 from graphbench.cli import output
+from graphbench.plan.observer import Observer
 from graphbench.results.record import Record
-from graphbench.run.observer import Observer
 from graphbench.text import byte_size, duration, printable
 
 _REDRAW_SECONDS = 0.1
@@ -83,7 +83,8 @@ class Display(Observer):
     def finished(self, record: Record) -> None:
         self.records.append(record)
         self._work_done += _ARCS_A_WORKER + record.graph.arcs
-        self._draw(self._step, len(self.records), self._cases, self._count)
+        if self._cases:
+            self._draw(self._step, len(self.records), self._cases, self._count)
 
     @property
     def _count(self) -> str:

@@ -7,8 +7,10 @@ import typer
 
 from graphbench.cli import completion, options
 from graphbench.cli.options import Many, option
+from graphbench.results.selection import Selection
 
 
+@options.command
 def report(
     format_name: Annotated[
         str | None,
@@ -20,7 +22,7 @@ def report(
         ),
     ] = None,
     destination: options.Output = None,
-    baseline: options.Baseline = None,
+    baseline: Annotated[str | None, options.flag("baseline")] = None,
     statistic: Annotated[str, option("--statistic", "S", "median, min or mean.")] = "median",
     group_by: Annotated[
         Many, option("--group-by", "FIELD", "Split and name by a record's field or a parameter.")
@@ -32,14 +34,8 @@ def report(
     plot_format: Annotated[
         Many, option("--plot-format", "F", "pdf, svg or png.  [default: pdf]")
     ] = None,
-    driver: options.OnlyDrivers = None,
-    algo: options.OnlyAlgorithms = None,
-    graph: options.OnlyGraphs = None,
-    label: options.OnlyLabels = None,
-    machine: options.OnlyMachines = None,
-    made_by: options.OnlyMadeBy = None,
-    since: options.Since = None,
-    until: options.Until = None,
+    *,
+    selected: options.Selected,
     store: options.StorePath = options.DEFAULT_STORE,
     as_json: options.Json = False,
 ) -> None:
@@ -62,8 +58,8 @@ def report(
         raise InputError("--plot-format needs a folder for the plots. Add --plots DIR.")
     chosen = formats.choose(format_name, destination, as_json=as_json)
     stored = Store(store).records()
-    records = options.selection(locals()).require(stored)
-    if not made_by and len(chosen_records := plainest(records)) < len(records):
+    records = Selection(**selected).require(stored)
+    if "made_by" not in selected and len(chosen_records := plainest(records)) < len(records):
         left_out = counted(len(records) - len(chosen_records), "record")
         output.note(f"Leaving out {left_out} of compare and tune; --made-by shows them.")
         records = chosen_records

@@ -7,6 +7,7 @@ import typer
 
 from graphbench.cli import options
 from graphbench.cli.options import option
+from graphbench.results.selection import Selection
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -22,15 +23,10 @@ def _results() -> None:
 
 
 @app.command("list")
+@options.command
 def list_results(
-    driver: options.OnlyDrivers = None,
-    algo: options.OnlyAlgorithms = None,
-    graph: options.OnlyGraphs = None,
-    label: options.OnlyLabels = None,
-    machine: options.OnlyMachines = None,
-    made_by: options.OnlyMadeBy = None,
-    since: options.Since = None,
-    until: options.Until = None,
+    *,
+    selected: options.Selected,
     store: options.StorePath = options.DEFAULT_STORE,
     as_json: options.Json = False,
 ) -> None:
@@ -44,7 +40,7 @@ def list_results(
     from graphbench.results import export
     from graphbench.results.store import Store
 
-    selection = options.selection(locals())
+    selection = Selection(**selected)
     stored = Store(store).records()
     records = selection.apply(stored)
     if not records:
@@ -56,20 +52,15 @@ def list_results(
 
 
 @app.command("export")
+@options.command
 def export_results(
     format_name: Annotated[
         str | None,
         option("--format", "F", "json or csv.  [default: by --output's ending, or json]"),
     ] = None,
     destination: options.Output = None,
-    driver: options.OnlyDrivers = None,
-    algo: options.OnlyAlgorithms = None,
-    graph: options.OnlyGraphs = None,
-    label: options.OnlyLabels = None,
-    machine: options.OnlyMachines = None,
-    made_by: options.OnlyMadeBy = None,
-    since: options.Since = None,
-    until: options.Until = None,
+    *,
+    selected: options.Selected,
     store: options.StorePath = options.DEFAULT_STORE,
     as_json: options.Json = False,
 ) -> None:
@@ -91,7 +82,7 @@ def export_results(
     chosen = format_name or ("csv" if looks_like_csv else "json")
     if chosen not in writers:
         raise unknown("format", chosen, writers)
-    selection = options.selection(locals())
+    selection = Selection(**selected)
     output.deliver(writers[chosen](selection.apply(Store(store).records())), destination)
 
 
@@ -123,15 +114,10 @@ def merge(
 
 
 @app.command()
+@options.command
 def suite(
+    selected: Annotated[options.Given, options.From(Selection, ["made_by"])],
     destination: options.Output = None,
-    driver: options.OnlyDrivers = None,
-    algo: options.OnlyAlgorithms = None,
-    graph: options.OnlyGraphs = None,
-    label: options.OnlyLabels = None,
-    machine: options.OnlyMachines = None,
-    since: options.Since = None,
-    until: options.Until = None,
     store: options.StorePath = options.DEFAULT_STORE,
 ) -> None:
     """Write a suite that repeats the stored runs, pinning graphs, sources, seeds and parameters.
@@ -141,10 +127,10 @@ def suite(
       graphbench results suite --label paper --output paper.toml
     """
     from graphbench.cli import output
+    from graphbench.plan.repeat import suite_text
     from graphbench.results.store import Store
-    from graphbench.study.repeat import suite_text
 
-    records = options.selection(locals() | {"made_by": ["run"]}).require(Store(store).records())
+    records = Selection(**selected, made_by=["run"]).require(Store(store).records())
     output.deliver(suite_text(records, destination.parent if destination else Path()), destination)
 
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from graphbench.cli import completion, options
-from graphbench.cli.options import Many, option
+from graphbench.cli import options
+from graphbench.cli.options import From, Given
+from graphbench.plan.options import Options
 
 if TYPE_CHECKING:
     from graphbench.results.record import Record
@@ -16,47 +17,16 @@ if TYPE_CHECKING:
 _NOT_OF_THE_MEASUREMENT = ("--resume", "--slurm", "--detach", "--json")
 
 
+@options.command
 def run(
-    context: typer.Context,
     suite_name: Annotated[
         str | None,
         typer.Argument(
             metavar="[SUITE]", help="A TOML file, or quick, gap or gpu. Options override it."
         ),
     ] = None,
-    driver: Annotated[
-        Many,
-        option(
-            "--driver",
-            "D",
-            "NAME or NAME:key=value.  [default: all that can run]",
-            autocompletion=completion.drivers,
-        ),
-    ] = None,
-    algo: options.Algorithms = None,
-    graph: options.Graphs = None,
-    source: options.Source = None,
-    sources: Annotated[
-        int | None, option("--sources", "N", "Or draw this many sources.  [default: 1]")
-    ] = None,
-    warmup: options.Warmup = 1,
-    runs: options.Runs = 5,
-    rounds: Annotated[
-        int, option("--rounds", "N", "Repeats in fresh processes; intervals need 3.")
-    ] = 1,
-    timeout: options.Timeout = 600,
-    memory_limit: options.MemoryLimit = None,
-    threads: options.Threads = None,
-    device: options.Device = None,
-    weights: options.Weights = "file",
-    undirected: options.Undirected = False,
-    seed: options.Seed = 1,
-    reference: options.Reference = None,
-    baseline: options.Baseline = None,
-    label: options.Label = None,
-    answers: Annotated[
-        Path | None, option("--answers", "DIR", "Write whole answers here, as `id value` lines.")
-    ] = None,
+    *,
+    given: Annotated[Given, From(Options)],
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only list the cases and the downloads.")
     ] = False,
@@ -67,7 +37,6 @@ def run(
     detach: Annotated[
         bool, typer.Option("--detach", help="With --slurm, do not wait for the jobs.")
     ] = False,
-    config: options.Config = None,
     store: options.StorePath = options.DEFAULT_STORE,
     as_json: options.Json = False,
 ) -> None:
@@ -81,21 +50,19 @@ def run(
       graphbench run --driver networkx,scipy --algo bfs --graph kron:14 --rounds 3
       graphbench run study.toml --slurm --resume
     """
-    fields = options.plan_fields(context, locals())
-
     from graphbench.cli import cluster, measuring
     from graphbench.cli import dry_run as preview
     from graphbench.errors import InputError
+    from graphbench.plan import suite
+    from graphbench.plan.plan import Plan
     from graphbench.results.store import Store
-    from graphbench.run.plan import Plan
-    from graphbench.study import suite
 
     if detach and not slurm:
         raise InputError("--detach leaves Slurm jobs running. Add --slurm.")
-    study, results = suite.Suite([Plan(**fields)]), Store(store)
+    study, results = suite.Suite([Plan(**given)]), Store(store)
     if suite_name is not None:
         command = measuring.typed_command(without=_NOT_OF_THE_MEASUREMENT)
-        study = suite.read(suite.locate(suite_name), fields, command)
+        study = suite.read(suite.locate(suite_name), given | {"command": command})
 
     if dry_run:
         stored = cluster.with_uncollected(results) if resume else []

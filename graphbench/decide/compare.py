@@ -1,100 +1,79 @@
-"""Adding pairs until every workload is settled, or the budget ends."""
+"""The schedule of `compare`: pairs, until every workload is settled or the budget ends."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
-from graphbench.decide.arena import Arena, Budget
 from graphbench.decide.comparison import Comparison, Finding
-from graphbench.decide.duel import Duel
-from graphbench.decide.estimate import ERROR_RATE, sequential
-from graphbench.decide.player import Side
-from graphbench.errors import InputError
+from graphbench.decide.pairs import VARIANT, Pairs
+from graphbench.measure.loop import Loop
+from graphbench.measure.machine_lock import machine_to_ourselves
+from graphbench.measure.recording import Session
+from graphbench.plan.expansion import expand
+from graphbench.plan.observer import Observer
+from graphbench.plan.options import Terms
+from graphbench.plan.plan import Plan
+from graphbench.plan.rounds import Schedule
+from graphbench.plan.systems import Systems
+from graphbench.plan.workload import Workload, workloads
 from graphbench.results.store import Store
-from graphbench.run.contenders import Contender, Roster
-from graphbench.run.machine_lock import machine_to_ourselves
-from graphbench.run.observer import Observer
-from graphbench.run.plan import Plan
-from graphbench.run.recording import Session
-from graphbench.run.workload import Workload
+from graphbench.stats.speedup import ERROR_RATE
+from graphbench.stats.verdict import is_settled
 from graphbench.status import Status
 
+_DEFAULT_SOURCES = 3
 _PAIRS_TO_ALLOW_FOR = 12  # a pair's runs are cut short so that the budget holds about this many
 
 
-@dataclass(frozen=True)
-class Terms:
-    margin: float
-    budget_s: float
-    cutoff: float
-
-    def __post_init__(self) -> None:
-        Budget.require_valid(self.budget_s)
-        if not 0 <= self.margin < math.inf:
-            raise InputError(f"--fail-if-slower must be 0 or more, not {self.margin * 100:g}.")
-        if not (self.cutoff == 0 or 1 < self.cutoff < math.inf):
-            raise InputError(f"--cutoff must be more than 1, or 0 for none, not {self.cutoff:g}.")
-
-
-def compare(
-    plan: Plan, terms: Terms, command: str, store: Store, observer: Observer
-) -> tuple[Comparison, float]:
+def compare(plan: Plan, terms: Terms, store: Store, observer: Observer) -> tuple[Comparison, float]:
     """The plan's second driver against its first, and the seconds that it took."""
     with machine_to_ourselves(observer):
-        observer.starting("looking for drivers")
-        roster = Roster(plan.config, plan.device)
-        base, variant = roster.named(plan.drivers)
-        arena = Arena(plan, roster, Session("compare"), command, store.add, observer)
-        workloads = arena.pose([base, variant])
+        loop = Loop(Systems(), Session("compare"), store.add, observer, terms.budget)
+        base, variant = loop.systems.named(plan, plan.drivers)
+        pairs = [Pairs(plan, each, (base, variant), terms) for each in posed(plan, loop)]
         store.require_writable()
-        duels = set_up(arena, base, [(each, variant) for each in workloads], terms.cutoff)
-        budget = Budget(terms.budget_s)
-        findings = settle(duels, arena, terms.margin, budget)
-    return Comparison(base.name, variant.name, terms.margin, findings), budget.spent
+        findings = settle(pairs, loop)
+    return Comparison(base.name, variant.name, terms, findings), loop.spent_s
 
 
-def set_up(
-    arena: Arena, base: Contender, variants: Sequence[tuple[Workload, Contender]], cutoff: float
-) -> list[Duel]:
-    references = arena.references([*variants, *((workload, base) for workload, _ in variants)])
-
-    def side(workload: Workload, contender: Contender) -> Side:
-        return Side(contender, references.get((workload, contender.name)))
-
-    return [
-        Duel(each, side(each, base), side(each, variant), arena.plan, arena.provenance, cutoff)
-        for each, variant in variants
-    ]
+def posed(plan: Plan, loop: Loop) -> list[Workload]:
+    """The plan's problems. By default, the algorithms are those that all its drivers solve."""
+    if not plan.algorithms:
+        systems, names = loop.systems.named(plan, plan.drivers), map(str, plan.chosen_algorithms)
+        shared = [name for name in names if all(name in s.traits.algorithms for s in systems)]
+        plan = replace(plan, algorithms=shared)
+    if not (plan.source or plan.sources):
+        plan = replace(plan, sources=_DEFAULT_SOURCES)
+    return workloads(expand([plan], loop.systems, loop.observer), loop.observer)
 
 
-def settle(duels: Sequence[Duel], arena: Arena, margin: float, budget: Budget) -> list[Finding]:
-    """A finding for each duel. Each gets one pair whatever the budget, to check its answers."""
-    error_rate = ERROR_RATE / len(duels)
-    share_s = max(0, budget.seconds - budget.spent) / len(duels) / _PAIRS_TO_ALLOW_FOR
+def settle(all_pairs: Sequence[Pairs], loop: Loop) -> list[Finding]:
+    """Each workload gets one pair whatever the budget, to check its answers."""
+    terms, error_rate = all_pairs[0].terms, ERROR_RATE / len(all_pairs)
+    most_s = max(0, terms.budget - loop.spent_s) / len(all_pairs) / _PAIRS_TO_ALLOW_FOR
+    findings: dict[Pairs, Finding] = {}
 
-    def fits(duel: Duel) -> bool:
-        return budget.spent + duel.last_pair_s < budget.seconds
+    def is_due(pairs: Pairs) -> bool:
+        if not pairs.played:
+            return True
+        name, speedup = pairs.systems[VARIANT].name, findings[pairs].speedup
+        wrong = {p.systems[VARIANT].name for p, f in findings.items() if f.status is Status.WRONG}
+        if (
+            not speedup
+            or findings[pairs].detail
+            or name in wrong
+            or is_settled(speedup, terms.margin)
+        ):
+            return False
+        return loop.spent_s + pairs.played[-1].elapsed_s < terms.budget
 
-    def is_open(duel: Duel) -> bool:
-        return not (duel.is_over or sequential(duel.log_ratios, error_rate).is_settled(margin))
+    def schedule() -> Schedule:
+        while any(map(is_due, all_pairs)):
+            for pairs in filter(is_due, all_pairs):
+                yield [pairs.next(most_s)]
+                if pairs.played:
+                    findings[pairs] = pairs.finding(error_rate)
 
-    waiting = list(duels)
-    while waiting:
-        for duel in waiting:
-            if not duel.log_ratios or fits(duel):
-                step = f"{duel.workload}: pair {len(duel.log_ratios) + 1}"
-                arena.observer.spending(step, budget.spent, budget.seconds)
-                arena.keep(duel.play_a_pair(share_s))
-        discredited = {
-            duel.variant.contender.name
-            for duel in duels
-            if duel.is_over and duel.finding(error_rate).status is Status.WRONG
-        }
-        waiting = [
-            duel
-            for duel in waiting
-            if is_open(duel) and fits(duel) and duel.variant.contender.name not in discredited
-        ]
-    return [duel.finding(error_rate) for duel in duels]
+    loop.perform(schedule())
+    return [findings[pairs] for pairs in all_pairs]

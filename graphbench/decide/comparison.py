@@ -2,54 +2,29 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, geometric_mean, median
 
-from graphbench.decide.estimate import Estimate, Verdict, overall
+from graphbench.plan.options import Terms
 from graphbench.results.record import EMULATED, Record
-from graphbench.results.statistics import Statistic
+from graphbench.stats.speedup import Speedup, overall
+from graphbench.stats.times import Samples
+from graphbench.stats.verdict import Verdict, allows_slowdown, verdict_of
 from graphbench.status import Status, worst
-
-DEFAULT_MARGIN = 0.05
 
 _TOO_SHORT = "a run was too short for the driver's clock. Use a larger graph"
 
 
 @dataclass(frozen=True)
-class Figures:
-    """Taken source by source, and then averaged. Each speed-up is the base's over the variant's."""
-
-    base_ms: float
-    variant_ms: float
-    min_speedup: float
-    median_speedup: float
-    max_speedup: float
-
-    @classmethod
-    def of(cls, base: Sequence[Record], variant: Sequence[Record]) -> Figures:
-        bases, variants = _by_source(base), _by_source(variant)
-        shared = [(bases[source], variants[source]) for source in bases if source in variants]
-
-        def ratio(of: Statistic) -> float:
-            return geometric_mean(of(first) / of(second) for first, second in shared)
-
-        base_ms, variant_ms = (fmean(map(median, side)) for side in zip(*shared, strict=True))
-        return cls(base_ms, variant_ms, ratio(min), ratio(median), ratio(max))
-
-
-@dataclass(frozen=True)
 class Finding:
-    """One workload. Without an estimate, `detail` says why."""
+    """One workload. Without a speed-up, `detail` says why."""
 
     algorithm: str
     graph: str
     status: Status
     detail: str = ""
-    estimate: Estimate | None = None
-    figures: Figures | None = None
-    observations: int = 0
+    speedup: Speedup | None = None
+    samples: tuple[Samples, Samples] | None = None  # the base's and the variant's
     is_cut_off: bool = False
     notes: tuple[str, ...] = ()
 
@@ -58,7 +33,7 @@ class Finding:
 class Comparison:
     base: str
     variant: str
-    margin: float
+    terms: Terms
     findings: Sequence[Finding]
     is_interleaved: bool = True
 
@@ -67,23 +42,22 @@ class Comparison:
         return worst(finding.status for finding in self.findings)
 
     @property
-    def estimate(self) -> Estimate | None:
-        estimates = [finding.estimate for finding in self.findings if finding.estimate]
-        return overall(estimates) if len(estimates) == len(self.findings) else None
+    def speedup(self) -> Speedup | None:
+        speedups = [finding.speedup for finding in self.findings if finding.speedup]
+        return overall(speedups) if len(speedups) == len(self.findings) else None
 
     @property
     def verdict(self) -> Verdict:
         if all(finding.is_cut_off for finding in self.findings):
             return Verdict.SLOWER
-        return self.estimate.verdict(self.margin) if self.estimate else Verdict.INCONCLUSIVE
+        return verdict_of(self.speedup, self.terms.margin)
 
     def verdict_on(self, finding: Finding) -> Verdict:
         if finding.is_cut_off:
             return Verdict.SLOWER
-        verdict = finding.estimate.verdict(self.margin) if finding.estimate else None
-        if verdict is None or (verdict is Verdict.FASTER and self.status is Status.WRONG):
-            return Verdict.INCONCLUSIVE
-        return verdict
+        verdict = verdict_of(finding.speedup, self.terms.margin)
+        is_discredited = verdict is Verdict.FASTER and self.status is Status.WRONG
+        return Verdict.INCONCLUSIVE if is_discredited else verdict
 
     @property
     def slower(self) -> list[Finding]:
@@ -91,10 +65,7 @@ class Comparison:
 
     @property
     def allows_slowdown(self) -> bool:
-        return any(
-            each.estimate is None or each.estimate.allows_slowdown(self.margin)
-            for each in self.findings
-        )
+        return any(allows_slowdown(each.speedup, self.terms.margin) for each in self.findings)
 
 
 def obstacle(base: Sequence[Record], variant: Sequence[Record]) -> tuple[Status, str]:
@@ -129,10 +100,3 @@ def caveats(base: Record, variant: Record) -> tuple[str, ...]:
         "the two were measured on different machines": base.machine.id != variant.machine.id,
     }
     return tuple(caveat for caveat in applies if applies[caveat])
-
-
-def _by_source(records: Sequence[Record]) -> dict[object, list[float]]:
-    samples: dict[object, list[float]] = defaultdict(list)
-    for record in records:
-        samples[record.source] += record.times_ms
-    return samples

@@ -6,19 +6,21 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from graphbench.decide.comparison import Comparison, Figures, Finding, caveats, obstacle
-from graphbench.decide.estimate import ERROR_RATE, Estimate
+from graphbench.decide.comparison import Comparison, Finding, caveats, obstacle
 from graphbench.errors import InputError, unknown
+from graphbench.plan.options import Terms
+from graphbench.results import identity
 from graphbench.results.record import Record
-from graphbench.results.statistics import Samples, speedup
 from graphbench.results.superseding import without_superseded
+from graphbench.stats.speedup import ERROR_RATE, by_rounds
+from graphbench.stats.times import Samples
 from graphbench.status import Status
 from graphbench.text import qualified
 
 Groups = dict[Hashable, list[Record]]
 
 
-def compare_labels(records: Sequence[Record], base: str, variant: str, margin: float) -> Comparison:
+def compare_labels(records: Sequence[Record], base: str, variant: str, terms: Terms) -> Comparison:
     """Like is set against like or, if each label holds one driver setting, those two."""
     runs = [record for record in records if record.made_by == "run" and record.label is not None]
     known = sorted({str(record.label) for record in runs})
@@ -42,13 +44,13 @@ def compare_labels(records: Sequence[Record], base: str, variant: str, margin: f
         example = (bases.get(key) or variants[key])[0]
         name = _name(example, by_setting=by_setting, by_threads=by_threads)
         if key in shared:
-            findings.append(_finding(name, bases[key], variants[key], ERROR_RATE / len(shared)))
+            findings.append(_finding(name, bases[key], variants[key], terms, len(shared)))
         elif key in bases:  # or a variant could pass by never having run its worst case
             missing = f"{variant!r} has no such run. Run it, or leave it out with --graph or --algo"
-            findings.append(Finding(example.algorithm, name, Status.UNCHECKED, missing))
+            findings.append(Finding(example.problem, name, Status.UNCHECKED, missing))
         elif (fault := obstacle([], _of_latest_version(variants[key])))[0] is Status.WRONG:
-            findings.append(Finding(example.algorithm, name, *fault))
-    return Comparison(base, variant, margin, findings, is_interleaved=False)
+            findings.append(Finding(example.problem, name, *fault))
+    return Comparison(base, variant, terms, findings, is_interleaved=False)
 
 
 def _name(example: Record, *, by_setting: bool, by_threads: bool) -> str:
@@ -61,38 +63,29 @@ def _name(example: Record, *, by_setting: bool, by_threads: bool) -> str:
 def _groups(records: list[Record], by_setting: bool) -> Groups:
     groups: Groups = defaultdict(list)
     for each in records:
-        weights = each.weights, each.weights == "random" and each.seed
-        problem = each.algorithm, each.graph.fingerprint, weights
-        groups[problem, each.threads, by_setting and each.setting].append(each)
+        groups[identity.workload(each), each.threads, by_setting and each.setting].append(each)
     return dict(groups)
 
 
-def _finding(name: str, base: list[Record], variant: list[Record], error_rate: float) -> Finding:
+def _finding(
+    name: str, base: list[Record], variant: list[Record], terms: Terms, among: int
+) -> Finding:
     latest = [_of_latest_version(side) for side in (base, variant)]
     has_older = sum(map(len, latest)) < len(base) + len(variant)
     base, variant = map(without_superseded, latest)
-    found = Finding(base[0].algorithm, name, *obstacle(base, variant))
+    found = Finding(base[0].problem, name, *obstacle(base, variant))
     if found.detail:
         return found
-    samples = Samples(base, "median"), Samples(variant, "median")
+    samples = Samples(base, terms.statistic), Samples(variant, terms.statistic)
     if samples[0].sources.isdisjoint(samples[1].sources):
         detail = "the two share no source. Run both with the same --source or --seed"
         return replace(found, status=Status.UNCHECKED, detail=detail)
-    ratio = speedup([samples], 1 - error_rate)
     notes = caveats(base[-1], variant[-1])
     if has_older:
         notes += ("a label has several versions or machines, and only its latest is used",)
-    return replace(
-        found,
-        estimate=Estimate(ratio.estimate, ratio.interval),
-        figures=Figures.of(base, variant),
-        observations=ratio.rounds,
-        notes=notes,
-    )
+    speedup = by_rounds([samples], ERROR_RATE / among)
+    return replace(found, speedup=speedup, samples=samples, notes=notes)
 
 
 def _of_latest_version(records: list[Record]) -> list[Record]:
-    def identity(record: Record) -> object:
-        return record.machine.id, record.device, record.version, record.versions
-
-    return [record for record in records if identity(record) == identity(records[-1])]
+    return [each for each in records if identity.series(each) == identity.series(records[-1])]

@@ -1,98 +1,186 @@
-"""Looking for the best setting: one round of each, and then more rounds of the leaders."""
+"""The schedule of a search: one round of each setting, and then more rounds of the leaders."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
-from graphbench.decide.arena import Budget
+from graphbench.decide.pairs import cutoff_s
 from graphbench.decide.space import Point, Space
-from graphbench.decide.trials import Trials
+from graphbench.driver.parameters import Setting
+from graphbench.driver.system import System
+from graphbench.driver.table import Table
+from graphbench.measure.loop import Loop
+from graphbench.plan.options import Terms
+from graphbench.plan.plan import Plan
+from graphbench.plan.rounds import Round, Schedule, Turn, planned_on
+from graphbench.plan.workload import Workload
+from graphbench.results import identity
 from graphbench.results.record import Record
-from graphbench.run.observer import Observer
-from graphbench.run.workload import Workload
+from graphbench.stats.speedup import ratio
+from graphbench.stats.times import Samples
+from graphbench.status import Status
 from graphbench.text import figure
 
-_PENALTY = math.log(0.01)  # it steers the sampler away; a failed setting is also barred outright
 _EXPLORING, _RECHECKING = 0.4, 0.55  # each ends at this share of the budget; the rest confirms
 _LEADERS, _ROUNDS_FOR_LEADERS = 4, 4
 
 
-@dataclass
-class Search:
-    space: Space
-    trials: Trials
-    workloads: Sequence[Workload]
-    budget: Budget
-    observer: Observer
-    scores: dict[Point, float] = field(default_factory=dict)
+class NoBaseline(Exception):
+    """The setting to start from gives no time that another could improve on."""
 
-    def run(self, scopes: Sequence[Sequence[Workload]], seed: int) -> None:
+    def __init__(self, record: Record) -> None:
+        self.status = record.status
+        cause = record.detail or "a run was too short for its clock. Use a larger graph"
+        verdict = "has no time" if record.status.ranked else f"is {record.status}"
+        super().__init__(
+            f"nothing can be measured against {record.setting}, whose {record.problem} on "
+            f"{record.graph.name} {verdict}: {cause}."
+        )
+
+
+@dataclass(eq=False, kw_only=True)
+class Trial(Round):
+    """One round of one setting, which ends at its first failure."""
+
+    news: str
+    base: Sequence[Record]
+    cutoff: float
+
+    def __str__(self) -> str:
+        return f"{self.news}trying {self.systems[0].name}, {self.workload}"
+
+    def turns(self, elapsed_s: Callable[[], float]) -> Iterator[Turn]:
+        limit_s = cutoff_s(self.base, self.cutoff, self, self.plan.warmup + self.plan.runs)
+        for turn in super().turns(elapsed_s):
+            yield turn._replace(cutoff_s=limit_s)
+            if not self.records[turn.side, turn.source].status.ranked:
+                return
+
+
+@dataclass(eq=False)
+class Search:
+    plan: Plan
+    terms: Terms
+    loop: Loop
+    start: System
+    space: Space
+    workloads: Sequence[Workload]
+
+    def __post_init__(self) -> None:
+        self.scores: dict[Point, float] = {}
+        self._origin = self.space.locate(self.start.setting.params) or ()
+        self.stored_settings: dict[str, Setting] = {}
+        self._records: dict[tuple[Workload, str], list[Record]] = defaultdict(list)
+
+    def reuse(self, stored: Iterable[Record]) -> None:
+        ours = [record for record in stored if record.driver == self.start.setting.driver]
+        for workload in self.workloads:
+            planned = planned_on(workload, self.plan, self.start)
+            for record in (each for each in ours if self._is_reusable(each, planned, workload)):
+                self._records[workload, record.setting].append(record)
+                self.stored_settings[record.setting] = Setting(record.driver, record.params)
+
+    def schedule(self, scopes: Sequence[Sequence[Workload]]) -> Schedule:
         """`scopes` are the sets of workloads for which a best setting will be asked."""
-        for setting in [self.space.start, *self.trials.stored_settings.values()]:
+        yield from self._try(self._origin, 1)
+        for setting in self.stored_settings.values():
             if (point := self.space.locate(setting.params)) and not self._lacking(point, 1):
-                self._try(point, 1)
-        for point in self.space.proposals(self.scores, seed):
+                yield from self._try(point, 1)
+        for point in self.space.proposals(self.scores, self.plan.seed):
             if not self._has_time(_EXPLORING):
                 break
-            self._try(point, 1)
+            yield from self._try(point, 1)
         # One round may be luck, so whoever leads has to do it again.
         for rounds in range(2, _ROUNDS_FOR_LEADERS + 1):
-            while self._has_time(_RECHECKING) and (due := self._unproven(scopes, rounds)):
-                self._try(due[0], rounds)
+            while self._has_time(_RECHECKING):
+                leaders = (point for scope in scopes for point in self.ranking(scope)[:_LEADERS])
+                if not (due := next((p for p in leaders if self._lacking(p, rounds)), None)):
+                    break
+                yield from self._try(due, rounds)
 
     def ranking(self, scope: Sequence[Workload]) -> list[Point]:
         """The settings that never failed, the best first."""
-        sound = [point for point in self.scores if not self._failure(point)]
+        sound = [point for point in self.scores if not self.failure(point)]
         return sorted(sound, key=lambda point: self._gain(point, scope), reverse=True)
 
-    def failures(self) -> list[Record]:
-        """One record for each setting that is ruled out."""
-        return list(
-            {each.setting: each for each in map(self._failure, self.scores) if each}.values()
-        )
+    def failure(self, point: Point) -> Record | None:
+        """A record that rules the setting out."""
+        records = (r for each in self.workloads for r in self._current(each, point))
+        return next((r for r in records if not (r.status.ranked and min(r.times_ms))), None)
+
+    def system(self, point: Point, workload: Workload | None = None) -> System:
+        setting = self.space.setting(point, workload.algorithm.name if workload else None)
+        if isinstance(self.start.origin, Table):  # its version covers files that a value may name
+            return self.loop.systems.named(self.plan, [setting])[0]
+        return replace(self.start, setting=setting)
+
+    def _try(self, point: Point, rounds: int) -> Schedule:
+        while lacking := self._lacking(point, rounds):
+            workload, system = lacking[0], self.system(point, lacking[0])
+            base = [] if system.name == self.start.name else self._current(workload, self._origin)
+            done = self._rounds(workload, point)
+            trial = Trial(
+                *(self.plan, workload, [system], workload.sources, done + 1),
+                news=self._news(),
+                base=base,
+                cutoff=self.terms.cutoff,
+            )
+            yield [trial]
+            self._records[workload, system.name] += trial.records.values()
+        if failure := self.failure(self._origin):
+            raise NoBaseline(failure)
+        self.scores[point] = -math.inf if self.failure(point) else self._gain(point, self.workloads)
 
     def _has_time(self, share: float) -> bool:
-        return self.budget.spent < share * self.budget.seconds
-
-    def _unproven(self, scopes: Sequence[Sequence[Workload]], rounds: int) -> list[Point]:
-        leaders = [point for scope in scopes for point in self.ranking(scope)[:_LEADERS]]
-        return [point for point in leaders if self._lacking(point, rounds)]
+        return self.loop.spent_s < share * self.terms.budget
 
     def _lacking(self, point: Point, rounds: int) -> list[Workload]:
-        if self._failure(point):
+        if self.failure(point):
             return []
-        return [
-            each
-            for each in self.workloads
-            if self.trials.rounds(each, self.space.setting(point, each.algorithm.name)) < rounds
-        ]
+        return [each for each in self.workloads if self._rounds(each, point) < rounds]
 
-    def _try(self, point: Point, rounds: int) -> None:
-        while lacking := self._lacking(point, rounds):
-            workload, best = lacking[0], self._best_so_far()
-            setting = self.space.setting(point, workload.algorithm.name)
-            step = f"{best}trying {setting}, {workload}"
-            self.observer.spending(step, self.budget.spent, self.budget.seconds)
-            self.trials.measure(workload, setting)
-        self.scores[point] = _PENALTY if self._failure(point) else self._gain(point, self.workloads)
-
-    def _failure(self, point: Point) -> Record | None:
-        failures = (
-            self.trials.failure(each, self.space.setting(point, each.algorithm.name))
-            for each in self.workloads
-        )
-        return next(filter(None, failures), None)
+    def _rounds(self, workload: Workload, point: Point) -> int:
+        sources = [record.source for record in self._current(workload, point)]
+        return min(sources.count(workload.id_of(source)) for source in workload.sources)
 
     def _gain(self, point: Point, scope: Sequence[Workload]) -> float:
+        """The log of its speed-up over the start."""
         return fmean(
-            self.trials.gain(each, self.space.setting(point, each.algorithm.name)) for each in scope
+            math.log(ratio(self._samples(each, self._origin), self._samples(each, point)))
+            for each in scope
         )
 
-    def _best_so_far(self) -> str:
+    def _samples(self, workload: Workload, point: Point) -> Samples:
+        return Samples(self._current(workload, point), "median")
+
+    def _news(self) -> str:
         best = max(self.scores, key=self.scores.__getitem__, default=None)
         if best is None or self.scores[best] <= 0:
             return ""
         return f"best so far {self.space.setting(best)} ({figure(math.exp(self.scores[best]))}×); "
+
+    def _current(self, workload: Workload, point: Point) -> list[Record]:
+        name = str(self.space.setting(point, workload.algorithm.name))
+        if not (records := self._records.get((workload, name))):
+            return []
+        code = identity.code(planned_on(workload, self.plan, self.system(point, workload)))
+        return [record for record in records if identity.code(record) == code]
+
+    def _is_reusable(self, record: Record, planned: Record, workload: Workload) -> bool:
+        if any(of(record) != of(planned) for of in (identity.workload, identity.hardware)):
+            return False
+        if record.status is Status.WRONG:
+            return True
+        if record.made_by == "compare" or record.source not in map(
+            workload.id_of, workload.sources
+        ):
+            return False
+        if record.status.ranked:
+            return bool(record.warmup_ms) == bool(self.plan.warmup)
+        # A failure under other limits, or of the start, deserves another try.
+        limits = record.protocol, (record.tuning or {}).get("cutoff")
+        return limits == (planned.protocol, self.terms.cutoff) and record.setting != self.start.name

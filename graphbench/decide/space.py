@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
 from graphbench.driver import Graph, Parameter
 from graphbench.driver.parameters import Setting, Value
+from graphbench.driver.system import System
 from graphbench.errors import InputError, unknown
-from graphbench.run.contenders import Contender
-from graphbench.run.workload import Workload
+from graphbench.plan.workload import Workload
 from graphbench.text import split_commas
 
 Point = tuple[int, ...]  # for each axis, an index into its values
-
-_MOST_ENUMERATED = 64
 
 
 @dataclass(frozen=True)
@@ -37,7 +34,7 @@ class Space:
     axes: Sequence[Axis]
 
     @classmethod
-    def of(cls, start: Contender, asked: Sequence[str], workloads: Sequence[Workload]) -> Space:
+    def of(cls, start: System, asked: Sequence[str], workloads: Sequence[Workload]) -> Space:
         """`asked` holds `NAME` or `NAME=a,b,c` for each parameter to search; none means all."""
         assert start.backend is not None
         declared = {each.name: each for each in start.traits.parameters}
@@ -108,62 +105,33 @@ class Space:
         return tuple(axis.values.index(value) for axis, value in pairs)
 
     def proposals(self, scores: Mapping[Point, float], seed: int) -> Iterator[Point]:
-        """Points that `scores` lacks, to which the caller adds each before asking for the next."""
-        chance = random.Random(seed)
-        if self.size > _MOST_ENUMERATED:
-            return _guided(self, scores, seed, lambda: self._untried(scores, chance))
-        every = product(*(range(len(axis.values)) for axis in self.axes))
-        points = list(dict.fromkeys(map(self._in_effect, every)))
-        chance.shuffle(points)  # so that a short budget still spans the range
-        return (point for point in points if point not in scores)
+        """Points that `scores` lacks, to which the caller adds each before asking for the next.
 
-    def _untried(self, scores: Mapping[Point, float], chance: random.Random) -> Point:
-        while True:
-            point = self._in_effect(tuple(chance.randrange(len(a.values)) for a in self.axes))
-            if point not in scores:
-                return point
-
-
-def _guided(
-    space: Space, scores: Mapping[Point, float], seed: int, untried: Callable[[], Point]
-) -> Iterator[Point]:
-    import optuna
-    from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
-
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sampler = optuna.samplers.TPESampler(seed=seed % 2**32)
-    study = optuna.create_study(direction="maximize", sampler=sampler)
-    ranges: dict[str, BaseDistribution] = {
-        axis.parameter.name: IntDistribution(0, len(axis.values) - 1)
-        if axis.parameter.kind in (int, float)
-        else CategoricalDistribution(range(len(axis.values)))
-        for axis in space.axes
-    }
-    told: set[Point] = set()
-    while len(scores) < space.size:
-        for point in [point for point in scores if point not in told]:
-            params = dict(zip(ranges, point, strict=True))
-            study.add_trial(
-                optuna.create_trial(params=params, distributions=ranges, value=scores[point])
+        It is a compass search: around the best so far, in ever shorter strides, then at random.
+        """
+        chance, share = random.Random(seed), 0.5
+        while len({self._in_effect(point) for point in scores}) < self.size:
+            best = max(scores, key=scores.__getitem__, default=None)
+            near = (
+                [each for each in self._around(best, share) if each not in scores] if best else []
             )
-            told.add(point)
-        trial = study.ask(ranges)
-        study.tell(trial, state=optuna.trial.TrialState.FAIL)  # its score is added as the others'
-        point = tuple(trial.params[name] for name in ranges)
-        yield _nearest_untried(space, point, scores) or untried()
+            if near:
+                yield chance.choice(near)
+            elif best and share * max(len(axis.values) for axis in self.axes) >= 2:
+                share /= 2
+            else:
+                point = self._in_effect(tuple(chance.randrange(len(a.values)) for a in self.axes))
+                if point not in scores:
+                    yield point
 
-
-def _nearest_untried(space: Space, point: Point, scores: Mapping[Point, float]) -> Point | None:
-    """The sampler keeps coming back to its best point, whose neighbours are then worth a look."""
-    nearby = [
-        (*point[:place], index, *point[place + 1 :])
-        for place, axis in enumerate(space.axes)
-        for index in (point[place] - 1, point[place] + 1)
-        if 0 <= index < len(axis.values)
-    ]
-    return next(
-        (each for each in map(space._in_effect, (point, *nearby)) if each not in scores), None
-    )
+    def _around(self, point: Point, share: float) -> Iterator[Point]:
+        """A number moves by this share of its range, and any other value to each of the rest."""
+        for place, axis in enumerate(self.axes):
+            last = len(axis.values) - 1
+            stride = max(1, int(share * last))
+            ends = max(0, point[place] - stride), min(last, point[place] + stride)
+            for index in ends if axis.parameter.kind in (int, float) else range(last + 1):
+                yield self._in_effect((*point[:place], index, *point[place + 1 :]))
 
 
 def _axis(parameter: Parameter, values: Sequence[Value | None], start: Setting) -> Axis:

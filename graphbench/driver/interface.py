@@ -6,13 +6,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from graphbench.algorithms.answer import Answer
 from graphbench.algorithms.pagerank import TOLERANCE
 from graphbench.driver.parameters import Parameter, Value
 from graphbench.graph.canonical import Graph
 from graphbench.status import Status
+
+if TYPE_CHECKING:
+    Told = str
+    ClockKind = Literal["wall", "tool", "device"]
+else:  # a record keeps what a third party's driver gave, and has to open whatever that was
+    Told = ClockKind = Any
 
 
 class Failure(Exception):
@@ -73,7 +79,7 @@ class Problem:
 class Clock:
     """Whose clock gave the samples. Times of unlike kinds are marked where they are compared."""
 
-    kind: Literal["wall", "tool", "device"]
+    kind: ClockKind
     covers: str
 
 

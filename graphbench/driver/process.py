@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
+import os
 import re
-import resource
 import subprocess
 import sys
 from abc import abstractmethod
@@ -31,6 +31,7 @@ class Output:
     stdout: str
     stderr: str
     folder: Path
+    peak_memory_bytes: int | None = None
 
     @classmethod
     def of(cls, command: Sequence[str], folder: Path, timeout: float | None = None) -> Output:
@@ -41,14 +42,14 @@ class Output:
             TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr,
         ):
             try:
-                code = subprocess.call(
-                    command, cwd=folder, stdout=stdout, stderr=stderr, timeout=timeout
-                )
+                process = subprocess.Popen(command, cwd=folder, stdout=stdout, stderr=stderr)
             except OSError as error:
                 raise Unavailable(f"cannot start {command[0]}: {error.strerror}") from error
+            peak = _wait(process, timeout)
             stdout.seek(0)
             stderr.seek(0)
-            return cls(Path(command[0]).name, code, stdout.read(), stderr.read(), folder)
+            name = Path(command[0]).name
+            return cls(name, process.returncode, stdout.read(), stderr.read(), folder, peak)
 
     def missing(self, what: str) -> Failure:
         """The failure to raise when something is not in the output."""
@@ -72,6 +73,20 @@ class Output:
             raise of_exit(self.program, self.returncode, self.stderr.strip() or self.stdout)
 
 
+def _wait(process: subprocess.Popen[bytes], timeout: float | None) -> int | None:
+    """Returns its peak memory, which only a wait without a timeout can tell."""
+    try:
+        if timeout:
+            process.wait(timeout)
+            return None
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    finally:
+        process.kill()
+        process.wait()
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
     """What one invocation showed: a time for every run, in order, and the last run's answer."""
@@ -88,6 +103,7 @@ class ProcessDriver(Driver):
     file_format: ClassVar[Literal["mtx", "gap"] | None] = "mtx"
     working_folder: Path | None = None
     problem: Problem
+    _peak_bytes = 0
 
     @abstractmethod
     def command(self, graph_file: Path, source: int | None, runs: int) -> Sequence[str]:
@@ -107,18 +123,18 @@ class ProcessDriver(Driver):
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
         cold = not self.can_repeat()
         counts = [1] * (warmup + runs) if cold else [warmup + runs]
+        self._peak_bytes = 0
         readings = [self._invoke(source, count) for count in counts]
         samples_ms = [sample for reading in readings for sample in reading.samples_ms]
         timed = readings[warmup:] if cold else readings
         # A race shows in some runs only, so one that the tool objects to is the one to check.
         last = next((each for each in timed if each.answer.objection), timed[-1])
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
         return Measurement(
             warmup_ms=samples_ms[:warmup],
             times_ms=samples_ms[warmup:],
             answer=last.answer,
             clock=last.clock,
-            peak_memory_bytes=peak * (1 if sys.platform == "darwin" else 1024),
+            peak_memory_bytes=self._peak_bytes or None,
             cold=cold,
             notes=last.notes,
         )
@@ -133,6 +149,7 @@ class ProcessDriver(Driver):
                 self.command(graph_file, source, runs), self.working_folder or folder
             )
             output = replace(output, folder=folder)
+            self._peak_bytes = max(self._peak_bytes, output.peak_memory_bytes or 0)
             reading = self.read(output)
         if len(reading.samples_ms) != runs:
             raise Failure(

@@ -4,6 +4,7 @@ import hashlib
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from graphbench.driver.program import Program
 from graphbench.driver.table import Table, read_tables
 
 GROUP = "graphbench.drivers"
+REFERENCE_GROUP = "graphbench.references"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,13 @@ def origins(config: Path | None) -> dict[str, Origin]:
         entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda e: e.name)
     }
     return {**entries, **read_tables(config, taken=entries)}
+
+
+@cache
+def references(size: int) -> list[str]:
+    """The drivers that offer to check a graph of this many vertices plus arcs, the best first."""
+    ranks = {entry.name: entry.load()(size) for entry in entry_points(group=REFERENCE_GROUP)}
+    return sorted((name for name in ranks if ranks[name] is not None), key=ranks.__getitem__)
 
 
 def traits(origin: Origin) -> Traits:

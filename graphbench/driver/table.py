@@ -6,24 +6,36 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from graphbench import algorithms, toml
+from msgspec import Meta
+
+from graphbench import algorithms, schema
 from graphbench.algorithms.base import Algorithm
 from graphbench.driver.parameters import Parameter, spelled
 from graphbench.errors import InputError, unknown
+from graphbench.schema import Text
 
 DEFAULT_PATH = Path("graphbench.toml")
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}|\{(\w+)\}")  # doubled braces stand for themselves
 UNITS_MS = {"s": 1e3, "ms": 1.0, "us": 1e-3}
 
 _PLACEHOLDERS = ("graph", "source", "runs", "answer", "algorithm")
-_EXAMPLES = {
+_Words = Annotated[tuple[Text, ...], Meta(min_length=1, description="a list of strings")]
+_Drivers = Annotated[
+    dict[str, dict[str, Any]], Meta(description="tables under headings such as [drivers.mine]")
+]
+_KEYS = {
+    "algorithms": list[Text],
+    "command": _Words,
+    "time": Annotated[str, Meta(description="a regular expression in quotes")],
+    "params": dict[str, Any],
+    "precision": Literal["float64", "float32"],
+}
+_REQUIRED = {
     "algorithms": '["bfs"]',
     "command": '["./my_bfs", "{graph}", "{source}", "{runs}", "{answer}"]',
     "time": "'took (?P<ms>[0-9.]+) ms'",
-    "params": "{ block = [128, 64] }",
-    "precision": '"float32"',
 }
 
 
@@ -45,36 +57,27 @@ def read_tables(path: Path | None, taken: Collection[str]) -> dict[str, Table]:
     if path is None and not DEFAULT_PATH.exists():
         return {}
     path = path or DEFAULT_PATH
-    document, tables, where = toml.read(path), {}, str(path)
-    try:
-        toml.require_known(document, ["drivers"])
-        drivers = document.get("drivers", {})
-        if not isinstance(drivers, dict) or not all(isinstance(t, dict) for t in drivers.values()):
-            raise InputError("each driver needs a heading of its own, such as [drivers.mine].")
-        for name, fields in drivers.items():
-            where = f"{path}, [drivers.{name}]"
+    document, tables = schema.read_toml(path), {}
+    with schema.at(str(path)):
+        drivers = schema.table(document, {"drivers": _Drivers}).get("drivers", {})
+    for name, fields in drivers.items():
+        with schema.at(f"{path}, [drivers.{name}]"):
             if name in taken:
                 raise InputError("an installed driver has this name. Choose another.")
             if not re.fullmatch(r"\w[\w.+-]*", name):
                 raise InputError("a driver's name takes letters, digits and _ . + - only.")
-            tables[name] = _table(fields, path.absolute().parent)
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from error
+            tables[name] = _table(schema.table(fields, _KEYS, "{}"), path.absolute().parent)
     return tables
 
 
 def _table(fields: dict[str, Any], folder: Path) -> Table:
-    toml.require_known(fields, _EXAMPLES)
-    chosen = [algorithms.named(name) for name in _words(fields, "algorithms")]
-    command, parameters = _words(fields, "command"), _parameters(fields.get("params", {}))
-    precision = fields.get("precision", "float64")
-    if precision not in ("float64", "float32"):
-        raise unknown("precision", str(precision), ("float64", "float32"))
-
+    for key in (key for key in _REQUIRED if key not in fields):
+        raise _malformed(key, "is missing")
+    chosen = algorithms.chosen(fields["algorithms"])
+    command, parameters = fields["command"], _parameters(fields.get("params", {}))
     _require_placeholders(command, chosen, parameters)
-    return Table(
-        folder, tuple(each.name for each in chosen), command, _time(fields), parameters, precision
-    )
+    names, precision = tuple(each.name for each in chosen), fields.get("precision", "float64")
+    return Table(folder, names, command, _time(fields["time"]), parameters, precision)
 
 
 def _require_placeholders(
@@ -98,37 +101,21 @@ def _placeholders(command: tuple[str, ...]) -> set[str]:
     return {found[2] for word in command for found in PLACEHOLDER.finditer(word) if found[2]}
 
 
-def _malformed(fields: dict[str, Any], key: str, kind: str) -> InputError:
-    fault = f"must be {kind}" if key in fields else "is missing"
-    return InputError(f"{key} {fault}. Write it like: {key} = {_EXAMPLES[key]}")
+def _malformed(key: str, fault: str) -> InputError:
+    return InputError(f"{key} {fault}. Write it like: {key} = {_REQUIRED[key]}")
 
 
-def _words(fields: dict[str, Any], key: str) -> tuple[str, ...]:
-    words = fields.get(key)
-    if not (
-        isinstance(words, list)
-        and words
-        and all(isinstance(w, str) and "\0" not in w for w in words)
-    ):
-        raise _malformed(fields, key, "a list of strings")
-    return tuple(words)
-
-
-def _time(fields: dict[str, Any]) -> re.Pattern[str]:
-    if not isinstance(fields.get("time"), str):
-        raise _malformed(fields, "time", "a regular expression in quotes")
+def _time(text: str) -> re.Pattern[str]:
     try:
-        pattern = re.compile(fields["time"], re.MULTILINE)
+        pattern = re.compile(text, re.MULTILINE)
     except re.error as error:
-        raise _malformed(fields, "time", f"a regular expression ({error})") from error
+        raise _malformed("time", f"must be a regular expression ({error})") from error
     if len(pattern.groupindex.keys() & UNITS_MS) != 1:
-        raise _malformed(fields, "time", "a pattern with one group named s, ms or us")
+        raise _malformed("time", "must be a pattern with one group named s, ms or us")
     return pattern
 
 
-def _parameters(params: Any) -> tuple[Parameter, ...]:
-    if not isinstance(params, dict):
-        raise _malformed({"params": params}, "params", "a table")
+def _parameters(params: dict[str, Any]) -> tuple[Parameter, ...]:
     parameters = []
     for name, listed in params.items():
         if name in _PLACEHOLDERS or not re.fullmatch(r"\w+", name):

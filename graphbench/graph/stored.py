@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 from graphbench.graph import cache, randomness
 from graphbench.graph.canonical import Graph
 
-WEIGHT_MODES = ("file", "abs", "unit", "random")
-
 
 @dataclass(frozen=True)
 class StoredGraph:
@@ -76,7 +74,7 @@ class StoredGraph:
         return self.at(cache.obtain(self.derived("undirected"), fill), directed=False)
 
     def reweighted(self, mode: str, seed: int) -> StoredGraph:
-        """This graph with weights as one of the `WEIGHT_MODES` gives them."""
+        """This graph with weights as a choice of --weights gives them."""
         if mode == "file":
             return self
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from graphbench.results.record import EMULATED, Record
-from graphbench.results.statistics import Samples, Speedup, Timing
 from graphbench.results.superseding import without_superseded
+from graphbench.stats.speedup import Speedup
+from graphbench.stats.times import Samples, Timing
 from graphbench.status import Status, worst
 
 NOISY_SPREAD = 0.10
@@ -20,7 +21,7 @@ class Mark(Enum):
     PARTIAL = "p", "partial check: the tool reveals only a part of its answer, and that matches"
     EMULATED = "e", EMULATED
     COLD = "c", "cold samples: no warm-up preceded them in their process"
-    RULE = "r", "a different stopping rule; a looser one does less work, and gets no speed-up"
+    RULE = "r", "its own variant or stopping rule; if that does less work, it gets no speed-up"
     CLOCK = "k", "unlike clocks: its times and the baseline's do not cover the same work"
     NOISY = "n", f"noisy: the standard deviation is over {NOISY_SPREAD:.0%} of the mean"
     ZERO = "z", "a run was too short for its clock, and a time of 0 gives no speed-up"

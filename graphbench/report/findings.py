@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from graphbench.report.cell import Mark
 from graphbench.report.grouping import Column
 from graphbench.report.summary import Row, Section, Summary
-from graphbench.results.statistics import CONFIDENCE, MIN_ROUNDS, Speedup, speedup
+from graphbench.stats.speedup import CONFIDENCE, MIN_ROUNDS, Speedup, by_rounds
 from graphbench.status import SEVERITY, Status
 from graphbench.text import counted, figure, listed
 
@@ -109,11 +109,17 @@ def footnotes(summary: Summary) -> list[str]:
             f"A speed-up without an interval has too few rounds for one: use --rounds {MIN_ROUNDS} "
             "or more."
         )
+    notes += dict.fromkeys(
+        f"{each.baseline.name} has no ranked time in {each.algorithm}, so nothing has a speed-up "
+        "over it. Choose another --baseline."
+        for each in summary.sections
+        if each.baseline and each.compared and each.baseline not in each.compared
+    )
     return notes
 
 
 def _margin(section: Section, column: Column, rival: Column) -> Speedup:
-    return speedup([pair for row in section.rows if (pair := row.pair(rival, column))])
+    return by_rounds([pair for row in section.rows if (pair := row.pair(rival, column))])
 
 
 def _marks_between(row: Row, first: Column, second: Column) -> set[Mark]:
@@ -131,7 +137,7 @@ def _scope(shared: list[Row], section: Section) -> str:
 
 def _is_beaten(column: Column, row: Row, rivals: list[Column]) -> bool:
     pairs = [row.pair(column, rival) for rival in rivals]
-    return any(pair and speedup([pair]).estimate > 1 for pair in pairs)
+    return any(pair and by_rounds([pair]).estimate > 1 for pair in pairs)
 
 
 def _some(names: list[str]) -> str:

@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from graphbench.driver.parameters import spelled
 from graphbench.errors import unknown
+from graphbench.results import identity
 from graphbench.results.record import GraphFacts, Machine, Record
 from graphbench.text import qualified
 
@@ -59,16 +60,11 @@ def group(records: Sequence[Record], group_by: Sequence[str]) -> tuple[list[Colu
 
     buckets: dict[tuple[str, Hashable, Hashable], list[Record]] = defaultdict(list)
     for record in records:
-        subject = (record.graph.name, record.graph.fingerprint, _weights(record))
-        column = (
-            (record.driver, *record.params.items()),
-            (record.version, *record.versions.items()),
-            (record.machine.id, record.threads, record.device, record.label, record.made_by),
-        )
+        subject, column = (record.graph.name, identity.workload(record)), identity.series(record)
         more = [
             tuple(get(record) for get in each.values()) if each else () for each in (of_rows, extra)
         ]
-        buckets[record.algorithm, (subject, more[0]), (column, more[1])].append(record)
+        buckets[record.problem, (subject, more[0]), (column, more[1])].append(record)
 
     columns = _columns({key: bucket[0] for (_, _, key), bucket in buckets.items()}, extra)
     groups: Groups = {}

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from graphbench.algorithms.pagerank import DAMPING, TOLERANCE
+from graphbench.graph.sources import RULES
 from graphbench.report.summary import Summary
 from graphbench.results.record import BUSY_CORES, Machine, Record
-from graphbench.results.statistics import CONFIDENCE, MIN_ROUNDS
+from graphbench.stats.speedup import CONFIDENCE, MIN_ROUNDS
 from graphbench.status import Status
 from graphbench.text import byte_size, counted, duration, listed
 
@@ -34,7 +35,7 @@ def methods(summary: Summary) -> Methods:
         *_protocol(summary, records),
         *_checks(records),
         *_clocks(timed),
-        *_remarks(timed),
+        *_remarks(summary),
         *_tuning(summary.tunings, examples),
     ]
     commands = dict.fromkeys(record.command for record in records)
@@ -115,7 +116,9 @@ def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
     if not timed:
         return
     if sources := [timing.sources for timing, record in timed if record.source is not None]:
-        yield f"Searches started from {_span(sources, 'source')} a graph."
+        rules = [RULES[rule] for each in records if (rule := each.source_rule) in RULES and rule]
+        drawn = f", {' or '.join(dict.fromkeys(rules))}" if rules else ""
+        yield f"Searches started from {_span(sources, 'source')} a graph{drawn}."
     if any(record.made_by == "compare" for record in records):
         yield "Runs of `compare` alternated between two live processes, with idle threads asleep."
     shapes = {
@@ -129,7 +132,7 @@ def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
         f"not counted. A time is the {_STATISTICS[summary.statistic]} of the timed runs"
         + (", averaged over sources." if max(sources, default=1) > 1 else ".")
     )
-    yield "Speed-ups are geometric means of ratios paired by source, " + (
+    yield "A speed-up is the ratio of two such times, on the sources that both have, " + (
         f"with {CONFIDENCE:.0%} Welch intervals over rounds."
         if max(rounds) >= MIN_ROUNDS
         else "with too few rounds for confidence intervals."
@@ -157,20 +160,21 @@ def _clocks(timed: list[Record]) -> Iterable[str]:
         yield f"For {_distinct(drivers)}, the clock covers {covers}."
 
 
-def _remarks(timed: list[Record]) -> Iterable[str]:
+def _remarks(summary: Summary) -> Iterable[str]:
     """What the drivers said of themselves, with the graphs' names where it holds for only some."""
     graphs: dict[tuple[str, str], set[str]] = defaultdict(set)
     said: dict[tuple[str, str], list[Record]] = defaultdict(list)
-    for record in timed:
-        graphs[record.driver, record.algorithm].add(record.graph.name)
+    for _, _, column, cell in (place for place in summary.cells() if place[-1].samples):
+        record = cell.records[-1]
+        graphs[column.name, record.problem].add(record.graph.name)
         rule = [f"it {record.stopping_rule}"] if record.stopping_rule else []
         for remark in (*record.notes, *rule):
-            said[record.driver, remark].append(record)
+            said[column.name, remark].append(record)
     clauses: dict[tuple[str, str], list[str]] = defaultdict(list)
     for (driver, remark), records in said.items():
         names = dict.fromkeys(record.graph.name for record in records)
-        everywhere = all(graphs[driver, record.algorithm] <= names.keys() for record in records)
-        algorithms = _distinct(record.algorithm for record in records)
+        everywhere = all(graphs[driver, record.problem] <= names.keys() for record in records)
+        algorithms = _distinct(record.problem for record in records)
         clauses[driver, algorithms].append(remark if everywhere else f"{remark} ({listed(names)})")
     for (driver, algorithms), remarks in clauses.items():
         yield f"In {driver}'s {algorithms}, {'; '.join(remarks)}."

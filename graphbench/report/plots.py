@@ -22,7 +22,8 @@ from graphbench.errors import unknown
 from graphbench.report.cell import Cell, letters
 from graphbench.report.grouping import Column
 from graphbench.report.summary import Row, Section, Summary
-from graphbench.results.statistics import CONFIDENCE, Timing
+from graphbench.stats.speedup import CONFIDENCE
+from graphbench.stats.times import Timing
 from graphbench.text import printable
 
 FILE_TYPES = ("pdf", "svg", "png")
@@ -142,9 +143,9 @@ def _profile(axes: Axes, section: Section, _: str) -> list[Column]:
     for row in section.rows:
         ranked = {c: s for c in section.compared if row.pair(c, c) and (s := row.cells[c].ranked)}
         shared = frozenset.intersection(*(s.sources for s in ranked.values())) if ranked else None
-        logs = {c: samples.log_time(shared).pooled for c, samples in ranked.items() if shared}
-        for column, log in logs.items():
-            ratios[column].append(float(np.exp(log - min(logs.values()))))
+        times = {c: samples.time_ms(shared) for c, samples in ranked.items() if shared}
+        for column, time_ms in times.items():
+            ratios[column].append(time_ms / min(times.values()))
     end = 1.5 * max((ratio for each in ratios.values() for ratio in each), default=1)
     for column, each in ratios.items():
         shares = np.arange(len(each) + 1) / len(section.rows)

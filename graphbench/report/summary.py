@@ -10,10 +10,12 @@ from graphbench.errors import unknown
 from graphbench.report.cell import Cell, Mark
 from graphbench.report.grouping import Column, Subject, group
 from graphbench.results.record import Record
-from graphbench.results.statistics import STATISTICS, Samples, Speedup, can_pair, speedup
 from graphbench.results.superseding import without_stale_absences
+from graphbench.stats.speedup import Speedup, by_rounds, can_pair
+from graphbench.stats.times import Samples
 
 _DEFAULT_BASELINE = "networkx"
+_STATISTICS = ("median", "min", "mean")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ class Section:
         if base not in self.compared or column not in self.compared or base is column:
             return None
         pairs = [pair for row in self.common if (pair := row.pair(base, column))]
-        return speedup(pairs) if pairs else None
+        return by_rounds(pairs) if pairs else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +86,8 @@ def summarize(
     group_by: Sequence[str] = (),
     tunings: Sequence[Record] = (),
 ) -> Summary:
-    if statistic not in STATISTICS:
-        raise unknown("statistic", statistic, STATISTICS)
+    if statistic not in _STATISTICS:
+        raise unknown("statistic", statistic, _STATISTICS)
     columns, groups = group(without_stale_absences(records), group_by)
     named = _matching(baseline, columns) if baseline else None
     sections = []
@@ -129,4 +131,4 @@ def _compare(row: Row, baseline: Column) -> None:
         if column is not baseline and baseline in row.cells:
             cell.marks |= cell.differences_from(row.cells[baseline])
             if pair := row.pair(baseline, column):
-                cell.speedup = speedup([pair])
+                cell.speedup = by_rounds([pair])

@@ -10,7 +10,7 @@ from graphbench.report.cell import Cell, Mark, letters
 from graphbench.report.findings import interval
 from graphbench.report.grouping import Column
 from graphbench.report.summary import Row, Section
-from graphbench.results.statistics import CONFIDENCE, Speedup
+from graphbench.stats.speedup import CONFIDENCE, Speedup
 from graphbench.status import Status
 from graphbench.text import byte_size, counted, figure, listed
 

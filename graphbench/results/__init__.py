@@ -1,1 +1,1 @@
-"""Records, the store that keeps them, and the statistics drawn from them."""
+"""Records, their identity, and the store that keeps them."""

@@ -5,6 +5,7 @@ import os
 import platform
 import re
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -12,6 +13,7 @@ import psutil
 from graphbench.results.record import Machine
 
 
+@cache
 def this_machine(cluster: str | None = None) -> Machine:
     """The like nodes of a `cluster` share one id, so that a study across them stays one table."""
     host, cpu, cores = platform.node(), _cpu_model(), os.cpu_count() or 1

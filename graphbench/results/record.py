@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field
 from typing import Any
 
-from graphbench.driver.interface import Clock
+import msgspec
+
+from graphbench.driver.interface import Clock, Told
 from graphbench.driver.parameters import Setting, Value
 from graphbench.status import Status
 
@@ -67,18 +68,19 @@ class Record:
     label: str | None
     algorithm: str
     source: int | str | None
+    source_rule: str | None = None
     graph: GraphFacts
     status: Status
     detail: str = ""
     reference: str | None = None
     warmup_ms: list[float] = field(default_factory=list)
     times_ms: list[float] = field(default_factory=list)
-    answer: dict[str, float | None] | None = None
+    answer: dict[str, int | float | None] | None = None
 
     build_ms: float | None = None
     edges: int | None = None
-    peak_memory_bytes: int | None = None
-    device_memory_bytes: int | None = None
+    peak_memory_bytes: int | float | None = None
+    device_memory_bytes: int | float | None = None
     clock: Clock | None = None
     cold: bool = False
     stopping_rule: str | None = None
@@ -93,9 +95,9 @@ class Record:
     seed: int
     weights: str | None
     threads: int
-    device: str | None
-    version: str | None
-    versions: dict[str, str]
+    device: Told | None
+    version: Told | None
+    versions: dict[str, Told]
     machine: Machine
     protocol: Protocol
 
@@ -115,24 +117,15 @@ class Record:
     def is_emulated(self) -> bool:
         return is_emulator(self.device)
 
+    @property
+    def problem(self) -> str:
+        """The algorithm, as `--algo` takes it."""
+        return self.algorithm
+
     def to_dict(self) -> dict[str, Any]:
         """The record as `--json` prints it."""
-        return asdict(self) | {"status": self.status.value}
+        return dict(msgspec.to_builtins(self))
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Record:
-        nested: dict[str, Any] = {
-            "graph": _shared(GraphFacts, **fields["graph"]),
-            "status": Status(fields["status"]),
-            "clock": fields["clock"] and _shared(Clock, **fields["clock"]),
-            "machine": _shared(Machine, **fields["machine"]),
-            "protocol": _shared(Protocol, **fields["protocol"]),
-        }
-        # With the class's own strings as keys, Python matches the arguments by identity.
-        return cls(**{key: fields[key] for key in cls.__annotations__ if key in fields} | nested)
-
-
-@lru_cache(maxsize=1024)
-def _shared(made: type[Any], **fields: object) -> Any:
-    """One object for the many records that repeat it."""
-    return made(**fields)
+        return msgspec.convert(fields, cls, strict=False)

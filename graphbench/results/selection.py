@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
-from graphbench import algorithms
 from graphbench.errors import InputError, did_you_mean, unknown
-from graphbench.results.record import Record
+from graphbench.schema import option
 from graphbench.text import split_commas
+
+if TYPE_CHECKING:  # `graphbench --help` imports this module
+    from graphbench.results.record import Record
 
 COMMANDS = ("run", "compare", "tune")
 
@@ -18,22 +21,24 @@ COMMANDS = ("run", "compare", "tune")
 class Selection:
     """A record has to match one value of every field that has any."""
 
-    drivers: Sequence[str] = ()
-    algorithms: Sequence[str] = ()
-    graphs: Sequence[str] = ()
-    labels: Sequence[str] = ()
-    machines: Sequence[str] = ()
-    since: str | None = None
-    until: str | None = None
-    made_by: Sequence[str] = ()
+    drivers: Sequence[str] = option((), "--driver D", "Only these drivers or settings.")
+    algorithms: Sequence[str] = option((), "--algo A", "Only these algorithms.")
+    graphs: Sequence[str] = option((), "--graph NAME", "Only these graphs.")
+    labels: Sequence[str] = option((), "--label TEXT", "Only these labels.")
+    machines: Sequence[str] = option((), "--machine HOST", "Only these machines, by host or id.")
+    made_by: Sequence[str] = option((), "--made-by COMMAND", "Only what run, compare or tune made.")
+    since: str | None = option(None, "--since DATE", "Only from this date or time on (UTC).")
+    until: str | None = option(None, "--until DATE", "Only up to this date or time (UTC).")
 
     def apply(self, records: list[Record]) -> list[Record]:
+        from graphbench import algorithms
+
         if strays := set(split_commas(self.made_by)).difference(COMMANDS):
             raise unknown("--made-by", min(strays), COMMANDS)
-        names = [algorithms.named(name).name for name in split_commas(self.algorithms)]
+        names = [str(algorithms.named(name)) for name in split_commas(self.algorithms)]
         fields: list[tuple[Sequence[str], Callable[[Record], tuple[str, ...]]]] = [
             (self.drivers, lambda record: (record.driver, record.setting)),
-            (names, lambda record: (record.algorithm,)),
+            (names, lambda record: (record.algorithm, record.problem)),
             (self.graphs, lambda record: (record.graph.name, record.graph.fingerprint)),
             (self.labels, lambda record: (record.label or "",)),
             (self.machines, lambda record: (record.machine.host, record.machine.id)),

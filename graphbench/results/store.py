@@ -51,6 +51,9 @@ class Store:
             database.execute("CREATE TABLE trial (of_writing)")
             database.rollback()
 
+    def records_so_far(self) -> list[Record]:
+        return self.records() if self.path.exists() else []
+
     def records(self) -> list[Record]:
         """Every record, oldest first."""
         if not self.path.exists():
@@ -67,7 +70,7 @@ class Store:
             with _collector_paused():
                 records = [Record.from_dict(json.loads(document)) for (document,) in rows]
             return sorted(records, key=attrgetter("started_at"))
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, TypeError) as error:
             raise InputError(
                 f"{self.path} holds a damaged record ({error}). Restore it from a copy."
             ) from error

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 
+from graphbench.results import identity
 from graphbench.results.record import Record
 from graphbench.status import Status
 
@@ -31,7 +32,7 @@ def without_stale_absences(records: Sequence[Record]) -> Sequence[Record]:
 
     def place(record: Record) -> Hashable:
         where = "a cluster" if record.job else record.machine.id
-        return record.setting, record.graph.fingerprint, record.algorithm, record.label, where
+        return identity.workload(record), record.setting, record.label, where
 
     if all(record.version for record in records):
         return records
@@ -44,7 +45,6 @@ def standing(records: Iterable[Record]) -> list[Record]:
     ordered = without_stale_absences(sorted(records, key=lambda record: record.started_at))
     groups: dict[Hashable, list[Record]] = defaultdict(list)
     for each in ordered:
-        problem = each.graph.fingerprint, each.algorithm, each.weights
-        groups[problem, each.setting, each.threads, each.label].append(each)
+        groups[identity.workload(each), each.setting, each.threads, each.label].append(each)
     kept = {record.id for group in groups.values() for record in without_superseded(group)}
     return [record for record in ordered if record.id in kept]

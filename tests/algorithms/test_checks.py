@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import arcs_of, edge_lists, graph_of
+from support import edge_lists, graph_of
 
 from graphbench import algorithms
 from graphbench.algorithms.base import Question
-from graphbench.algorithms.traversal import draw_sources
 from graphbench.driver import Answer, StoppingRule
 from graphbench.graph.ids import VertexIds
 from graphbench.graph.loading import load_generated
@@ -185,12 +184,3 @@ def test_a_declared_rule_is_checked_against_that_rule():
     assert judge("pr", grid, exact, values=early, **own).status == "verified"
     assert judge("pr", grid, exact, values=ranks(grid, 1), **own).status == "wrong"
     assert judge("pr", grid, exact, values=early * 1.01, **own).status == "wrong"
-
-
-@given(edge_lists(), st.integers(1, 15), st.integers(0, 99))
-def test_drawn_sources_are_distinct_have_arcs_and_extend_one_another(listed, count, seed):
-    graph = graph_of(*listed, directed=True)
-    able = {tail for tail, _ in arcs_of(graph)} or {0}
-    drawn = draw_sources(graph, count, seed)
-    assert len(set(drawn) & able) == len(drawn) == min(count, len(able))
-    assert draw_sources(graph, count + 1, seed)[: len(drawn)] == drawn

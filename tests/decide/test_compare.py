@@ -2,6 +2,7 @@ import json
 from itertools import groupby
 from pathlib import Path
 
+import networkx as nx
 import pytest
 from support import THERE, record, rounds, store
 
@@ -64,6 +65,7 @@ def test_a_variant_without_a_sound_time_is_never_faster(cli, scripted, script, s
     assert (found["verdict"], found["speedup"]) == ("inconclusive", None)
 
 
+@pytest.mark.processes
 def test_a_variant_that_takes_too_long_is_stopped_and_slower(cli, scripted):
     scripted("old", "ms=10")
     scripted("new", "sleep 300")
@@ -74,6 +76,7 @@ def test_a_variant_that_takes_too_long_is_stopped_and_slower(cli, scripted):
 
 @pytest.mark.usefixtures("fakes")
 class TestLibraries:
+    @pytest.mark.processes
     def test_a_pair_is_two_live_workers_in_random_order_on_the_same_sources(self, cli):
         cli(f"compare fake:log=log fake:log=log {ONE_PAIR.replace('0.001', '0.6')}")
         solves = [each for each in steps() if each["step"].startswith("solve")]
@@ -93,6 +96,7 @@ class TestLibraries:
     def test_an_unchecked_or_missing_side_exits_with_4(self, cli, variant):
         assert cli(f"compare fake {variant} {ONE_PAIR} --fail-if-slower 5").code == 4
 
+    @pytest.mark.processes
     def test_two_that_do_not_fit_together_take_turns(self, cli):
         outcome = cli(f"compare fake:fail=crowded:log=log fake:fail=crowded:log=log {ONE_PAIR}")
         assert (outcome.code, outcome.json["status"]) == (0, "verified")
@@ -160,3 +164,46 @@ class TestLabels:
         store(rounds("a", [10] * 3, label="v1") + rounds("b", [1] * 3, label="v2", **looser))
         outcome = cli("compare v1 v2 --labels --json")
         assert (outcome.code, outcome.json["speedup"]) == (4, None)
+
+
+def program(name, times):
+    """Declares a BFS of karate, each of whose runs takes the shell's `$((times))` ms."""
+    Path(f"{name}.sh").write_text(
+        "source=$2; cp depths$source $3\n"
+        f'for run in $(seq $1); do echo "took $(({times})) ms"; done\n'
+    )
+    for source in range(8):
+        depths = nx.shortest_path_length(nx.karate_club_graph(), source)
+        Path(f"depths{source}").write_text(" ".join(str(depths[v]) for v in range(34)))
+    words = ["sh", f"{name}.sh", "{runs}", "{source}", "{answer}", "{graph}"]
+    with Path("graphbench.toml").open("a") as file:
+        file.write(
+            f'[drivers.{name}]\nalgorithms = ["bfs"]\ncommand = {json.dumps(words)}\n'
+            "time = 'took (?P<ms>[0-9]+) ms'\n"
+        )
+
+
+@pytest.mark.parametrize(
+    ("times", "speedup"),
+    [
+        ("source == 5 ? 1000 : 10", 80 / 1070),
+        *((f"(run + {shift}) % 4 < 2 ? 10 : 30", 0.5) for shift in range(4)),
+        ("run % 2 ? 10 : 30", 0.5),
+    ],
+)
+def test_a_slowdown_of_one_source_or_of_some_runs_fails_the_gate(cli, times, speedup):
+    program("old", "10")
+    program("new", times)
+    outcome = cli(f"compare old new {GATE} --source 1,2,3,4,5,6,7,8")
+    [found] = outcome.json["workloads"]
+    assert (outcome.code, found["speedup"]) == (5, pytest.approx(speedup))
+    assert found["speedup"] == pytest.approx(found["base_ms"] / found["variant_ms"])
+
+
+def test_the_mean_can_be_chosen_to_see_a_rare_slow_run(cli):
+    program("old", "10")
+    program("new", "run % 4 ? 10 : 50")
+    codes = [
+        cli(f"compare old new {GATE} --source 1 --statistic {s}").code for s in ("midmean", "mean")
+    ]
+    assert codes == [0, 5]

@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphbench.decide.estimate import ERROR_RATE, Estimate, overall, sequential
+from graphbench.stats.speedup import ERROR_RATE, Speedup, confidence_sequence, overall
+from graphbench.stats.times import midmean
+from graphbench.stats.verdict import allows_slowdown, is_settled, verdict_of
 
 TRIALS, MOST_PAIRS, MARGIN = 300, 30, 0.05
 
@@ -34,13 +36,18 @@ def with_drift(chance):
 NOISES = [steady, with_outliers, with_drift]
 
 
+def sequential(log_ratios, error_rate):
+    logs = confidence_sequence(log_ratios, error_rate)
+    return Speedup.around(math.exp(midmean(log_ratios)), logs, len(log_ratios))
+
+
 def looks(log_ratios, error_rate=ERROR_RATE):
     return (sequential(log_ratios[:n].tolist(), error_rate) for n in range(1, len(log_ratios) + 1))
 
 
 def settled(log_ratios, error_rate=ERROR_RATE):
     for estimate in looks(log_ratios, error_rate):
-        if estimate.is_settled(MARGIN):
+        if is_settled(estimate, MARGIN):
             break
     return estimate
 
@@ -49,15 +56,15 @@ def settled(log_ratios, error_rate=ERROR_RATE):
 def test_identical_code_is_rarely_called_different_and_usually_passes(noise):
     chance = np.random.default_rng(1)
     estimates = [settled(noise(chance)) for _ in range(TRIALS)]
-    verdicts = Counter(each.verdict(MARGIN) for each in estimates)
+    verdicts = Counter(verdict_of(each, MARGIN) for each in estimates)
     assert verdicts["faster"] + verdicts["slower"] <= 0.02 * TRIALS
-    assert sum(not each.allows_slowdown(MARGIN) for each in estimates) >= 0.9 * TRIALS
+    assert sum(not allows_slowdown(each, MARGIN) for each in estimates) >= 0.9 * TRIALS
 
 
 @pytest.mark.parametrize("noise", NOISES)
 def test_a_slowdown_of_a_fifth_is_caught(noise):
     chance = np.random.default_rng(2)
-    verdicts = [settled(noise(chance) - math.log(1.2)).verdict(MARGIN) for _ in range(TRIALS)]
+    verdicts = [verdict_of(settled(noise(chance) - math.log(1.2)), MARGIN) for _ in range(TRIALS)]
     assert verdicts.count("slower") >= 0.97 * TRIALS
 
 
@@ -76,7 +83,7 @@ def test_many_noisy_workloads_do_not_inflate_false_alarms():
 
     def has_an_alarm():
         estimates = [settled(10 * steady(chance), ERROR_RATE / workloads) for _ in range(workloads)]
-        verdicts = {each.verdict(MARGIN) for each in (*estimates, overall(estimates))}
+        verdicts = {verdict_of(each, MARGIN) for each in (*estimates, overall(estimates))}
         return bool(verdicts & {"faster", "slower"})
 
     assert sum(has_an_alarm() for _ in range(150)) <= ERROR_RATE * 150
@@ -85,15 +92,15 @@ def test_many_noisy_workloads_do_not_inflate_false_alarms():
 @given(st.lists(st.floats(-3, 3), min_size=1, max_size=40))
 def test_swapping_the_sides_inverts_the_result(log_ratios):
     one, other = (sequential([s * x for x in log_ratios], ERROR_RATE) for s in (1, -1))
-    assert one.speedup * other.speedup == pytest.approx(1)
+    assert one.estimate * other.estimate == pytest.approx(1)
     assert (one.interval is None) == (len(log_ratios) < 4)
     if one.interval:
-        assert one.interval[0] <= one.speedup <= one.interval[1]
+        assert one.interval[0] <= one.estimate <= one.interval[1]
         assert one.interval[0] * other.interval[1] == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
-    ("speedup", "interval", "verdict", "allows_slowdown"),
+    ("speedup", "interval", "verdict", "is_doubtful"),
     [
         (1.2, (1.01, 1.4), "faster", False),
         (1.2, (0.99, 1.4), "inconclusive", False),
@@ -103,9 +110,9 @@ def test_swapping_the_sides_inverts_the_result(log_ratios):
         (2, None, "inconclusive", True),
     ],
 )
-def test_the_verdicts(speedup, interval, verdict, allows_slowdown):
-    estimate = Estimate(speedup, interval)
-    assert (estimate.verdict(MARGIN), estimate.allows_slowdown(MARGIN)) == (
+def test_the_verdicts(speedup, interval, verdict, is_doubtful):
+    estimate = Speedup(speedup, interval)
+    assert (verdict_of(estimate, MARGIN), allows_slowdown(estimate, MARGIN)) == (
         verdict,
-        allows_slowdown,
+        is_doubtful,
     )

@@ -5,6 +5,7 @@ import inspect
 import json
 import os
 import re
+import sys
 import zipfile
 from collections import Counter
 from importlib.util import find_spec
@@ -32,7 +33,10 @@ SOURCES = {
 def calls(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(TESTS / "doubles" / "rapids")
     monkeypatch.setenv("RAPIDS_DOUBLE_LOG", str(tmp_path / "calls"))
-    return lambda: [json.loads(line) for line in Path("calls").read_text().splitlines()]
+    yield lambda: [json.loads(line) for line in Path("calls").read_text().splitlines()]
+    for name in list(sys.modules):  # or SciPy would take the double for CuPy
+        if re.search(r"(^|\.)(cudf|cugraph|cupy|pylibcugraph|rapids_double|rmm)\b", name):
+            del sys.modules[name]
 
 
 @pytest.mark.parametrize("layer", ["pylibcugraph", "cugraph"])
@@ -62,6 +66,7 @@ def test_by_default_the_clock_covers_pylibcugraph_alone(cli, calls):
     assert (search["direction_optimizing"], search["compute_predecessors"]) == (True, False)
 
 
+@pytest.mark.processes
 def test_under_compare_every_worker_allocates_from_a_pool_that_leaves_room(cli, calls):
     cli("compare cugraph cugraph --graph karate --algo tc --budget 0.1")
     names = Counter(name for name, *_ in calls())

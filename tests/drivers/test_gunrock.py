@@ -10,6 +10,8 @@ import psutil
 import pytest
 from support import INPUTS, ROOT, TESTS
 
+from graphbench_drivers.gunrock import probing
+
 RUN = "run --json --driver gunrock --graph kron:7 --runs 2"
 
 
@@ -25,6 +27,7 @@ def install(tmp_path, monkeypatch):
             )
             (folder / name).chmod(0o755)
         monkeypatch.setenv("GRAPHBENCH_GUNROCK_DIR", str(folder.parent))
+        probing.examine.cache_clear()
 
     return make
 
@@ -120,6 +123,7 @@ def test_a_defect_is_named_only_where_the_probe_shows_it(cli, install):
     assert "expect wrong answers" not in cli("drivers").words
 
 
+@pytest.mark.processes
 def test_a_build_that_fails_its_probe_says_so_where_it_is_right_by_chance(cli, install):
     install("main", "empty_frontier")
     bfs, tc = cli("run --json --driver gunrock --graph grid:4 --algo bfs,tc --runs 1").json
@@ -200,6 +204,7 @@ def test_every_failure_is_seen_whatever_the_exit_status(
     assert detail in outcome.json[0]["detail"]
 
 
+@pytest.mark.processes
 def test_a_hung_program_is_killed(cli, install):
     install("main", "hang")
     assert cli(f"{RUN} --algo bfs --timeout 2").statuses == ["timeout"]
@@ -262,3 +267,9 @@ def test_gpu_check_fails_without_a_gpu_driver_and_checks_one_that_is_there(tmp_p
     *_, conformance, benchmark = Path("asked").read_text().splitlines()
     assert conformance == "drivers check gunrock"
     assert benchmark.startswith("run --driver native,gunrock")
+
+
+def test_a_build_that_fails_its_probe_is_no_reference(cli, install):
+    install("main", "empty_frontier")
+    [record] = cli("run --json --driver scipy --reference gunrock --graph karate --algo tc").json
+    assert (record["status"], "fails a probe" in record["detail"]) == ("unchecked", True)

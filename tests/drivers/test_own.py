@@ -178,6 +178,7 @@ def test_a_table_cannot_pass_itself_off_as_an_installed_driver(cli):
     assert "an installed driver has this name" in cli("drivers").err
 
 
+@pytest.mark.processes
 def test_times_from_two_versions_of_an_adapter_never_pool(cli, monkeypatch, tmp_path):
     shutil.copytree(TESTS / "doubles" / "plugins", tmp_path / "plugins")
     monkeypatch.syspath_prepend(tmp_path / "plugins")

@@ -232,3 +232,30 @@ def test_a_slow_driver_that_skips_the_large_graphs_does_not_decide_who_is_fastes
 def test_the_methods_name_the_graphs_of_a_remark_that_holds_for_only_some(cli):
     store([record(notes=["it hums", "k is 1"]), record(graph="h", notes=["it hums", "k is 2"])])
     assert "In a's bfs, it hums; k is 1 (g); k is 2 (h)." in cli("report --json").json["methods"]
+
+
+@given(
+    st.sampled_from(["median", "min", "mean"]), st.integers(1, 4), st.integers(3, 5), st.randoms()
+)
+def test_a_speedup_is_the_ratio_of_the_times_beside_it_and_within_its_interval(
+    statistic, sources, count, chance
+):
+    records = [
+        record(driver, [10 ** chance.uniform(-2, 3) for _ in range(3)], source=source, round=number)
+        for driver in "ab"
+        for source in range(sources)
+        for number in range(count)
+    ]
+    base, cell = summarize(records, statistic=statistic)
+    assert cell["speedup"] == pytest.approx(base["time_ms"] / cell["time_ms"])
+    assert cell["speedup_low"] <= cell["speedup"] <= cell["speedup_high"]
+
+
+def test_a_remark_is_told_of_the_setting_that_made_it(cli):
+    store([record(), record(params={"k": 1}, notes=["it hums"])])
+    assert "In a:k=1's bfs, it hums." in cli("report --json").json["methods"]
+
+
+def test_a_baseline_without_a_ranked_time_is_explained(cli):
+    store([record("a", status=Status.UNCHECKED), record("b")])
+    assert "a has no ranked time in bfs" in cli("report --baseline a").words

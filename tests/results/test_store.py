@@ -15,6 +15,7 @@ import pytest
 from support import TESTS, THERE, record, store
 
 from graphbench import Status
+from graphbench.driver import Clock
 
 WRITER = """
 import itertools, pathlib, sys
@@ -160,3 +161,14 @@ def test_tidy_csv_has_a_row_a_sample_and_keeps_failures(cli):
         ("timed", "2.5", "verified", "'=1+1"),
         ("", "", "timeout", ""),
     ]
+
+
+def test_what_a_third_partys_driver_gave_opens_as_it_was_stored(cli):
+    odd = {
+        "version": 2,
+        "versions": {"cuda": 12.1},
+        "clock": Clock("cpu", "all"),
+        "label": "\udc80",
+    }
+    store([made := record(source=2**70, peak_memory_bytes=1.5, **odd)])
+    assert cli("results export").json == [made.to_dict()]

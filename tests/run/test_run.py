@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from support import INPUTS
 
-from graphbench.driver import Answer, LibraryDriver, library
-from graphbench.run import references
+from graphbench.driver import Answer, LibraryDriver, library, registry
+from graphbench_drivers import references
 
 pytestmark = pytest.mark.usefixtures("fakes")
 
@@ -58,6 +58,7 @@ def test_the_recorded_command_repeats_the_measurement(cli):
     assert [[r[key] for key in same] for r in again] == [[r[key] for key in same] for r in first]
 
 
+@pytest.mark.processes
 def test_a_round_is_a_fresh_worker_that_builds_once_and_drivers_take_turns(cli):
     drivers = "--driver fake:log=log --driver fake:log=log:ms=1"
     records = cli(f"{KARATE_BFS} {drivers} --source 1,2 --warmup 1 --runs 1 --rounds 2").json
@@ -130,6 +131,7 @@ def test_no_answer_is_unchecked(cli):
 
 def test_large_graphs_are_not_left_to_networkx(cli, monkeypatch):
     monkeypatch.setattr(references, "NETWORKX_LIMIT", 100)
+    monkeypatch.setattr(registry, "references", registry.references.__wrapped__)
     records = cli(f"{KARATE_BFS} --driver fake,scipy,native").json
     assert [record["reference"] for record in records] == ["native", "native", "scipy"]
     assert {record["status"] for record in records} == {"verified"}
@@ -143,6 +145,7 @@ def test_a_named_reference_is_cached_and_never_checks_itself(cli, empty_cache):
     assert len(steps()) == solved
 
 
+@pytest.mark.processes
 def test_a_failed_reference_leaves_the_case_unchecked(cli):
     [record] = cli(f"{KARATE_BFS} --driver scipy --reference fake:fail=segfault").json
     assert (record["status"], record["reference"]) == ("unchecked", None)
@@ -150,6 +153,7 @@ def test_a_failed_reference_leaves_the_case_unchecked(cli):
     assert cli(f"{KARATE_BFS} --driver scipy --reference unimportable").code == 4
 
 
+@pytest.mark.processes
 def test_threads_and_the_device_reach_the_worker(cli, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "64")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6")

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from support import start, wait_until
 
-pytestmark = pytest.mark.usefixtures("fakes")
+pytestmark = [pytest.mark.usefixtures("fakes"), pytest.mark.processes]
 
 THREE_SOURCES = "run --json --graph karate --algo bfs --source 1,2,3"
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from support import wait_until
 
+from graphbench.plan.slurm_request import Request
 from graphbench.results.store import Store
-from graphbench.study.slurm.batch import Batch
-from graphbench.study.slurm.request import Request
+from graphbench.slurm.batch import Batch
 
 needs_slurm = pytest.mark.skipif(
     "GRAPHBENCH_TEST_SLURM" not in os.environ, reason="run the tests through scripts/with-slurm"

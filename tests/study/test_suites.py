@@ -4,10 +4,11 @@ import shutil
 import time
 import tomllib
 from collections import Counter
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
-from support import start, wait_until
+from support import wait_until
 
 from graphbench.results.store import Store
 
@@ -119,7 +120,7 @@ def test_files_and_published_sources_are_found_beside_the_suite(cli):
 
 def test_a_study_killed_at_20_random_moments_resumes_to_the_records_of_an_unbroken_one(cli):
     suite(
-        'drivers = ["fake:ms=8", "fake:ms=8:fail=segfault:at=0"]\nalgorithms = ["bfs", "tc"]\n'
+        'drivers = ["fake:ms=20", "fake:ms=8:fail=allocate:at=0"]\nalgorithms = ["bfs", "tc"]\n'
         'graphs = "karate"\nsource = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]\nrounds = 2\nruns = 1\n'
         "warmup = 0\nthreads = 1"
     )
@@ -130,12 +131,13 @@ def test_a_study_killed_at_20_random_moments_resumes_to_the_records_of_an_unbrok
         return len(stored.records()) if stored.path.exists() else 0
 
     for _ in range(20):
-        goal = count() + chance.choice([0, 0, 1, 2])
-        with start("run suite.toml --resume") as run:
-            next(line for line in run.stderr if line.startswith("[0/"))
-            wait_until(lambda: count() >= goal)  # noqa: B023
-            time.sleep(chance.uniform(0, 0.01))
-            run.kill()
+        goal = count() + chance.choice([0, 1, 1, 2])
+        run = get_context("fork").Process(target=cli, args=["run suite.toml --resume"])
+        run.start()
+        wait_until(lambda: count() >= goal)  # noqa: B023
+        time.sleep(chance.uniform(0, 0.01))
+        run.kill()
+        run.join()
     assert 0 < count() < len(unbroken)
     assert cli("run suite.toml --resume --dry-run --json").json["total"] == len(unbroken) - count()
 
@@ -145,6 +147,7 @@ def test_a_study_killed_at_20_random_moments_resumes_to_the_records_of_an_unbrok
     assert (resumed.code, len({each["run"] for each in exported})) == (4, 1)
 
 
+@pytest.mark.processes
 def test_resuming_runs_only_what_has_changed(cli):
     def added(options):
         before = len(cli("results export").json) if Path("graphbench.db").exists() else 0
@@ -180,3 +183,32 @@ def test_a_written_suite_repeats_the_study_elsewhere_and_says_what_differs(cli):
     Path("there/g.txt").write_text("a b\nb c\nc d\n")
     outcome = cli("run there/again.toml --store there.db")
     assert (outcome.code, "is not the graph that the suite pins" in outcome.words) == (2, True)
+
+
+def test_resuming_runs_a_rebuilt_program_again(cli, scripted):
+    line = "run --json --resume --driver mine --graph karate --algo tc"
+    scripted("mine", "ms=1")
+    assert [cli(line).statuses for _ in range(2)] == [["verified"]] * 2
+    assert len(cli("results export").json) == 1
+    Path("mine.sh").write_text(Path("mine.sh").read_text().replace("45", "46"))
+    assert cli(f"{line} --dry-run").json["total"] == 1
+    outcome = cli(line)
+    assert (outcome.code, outcome.statuses) == (3, ["wrong"])
+    assert "1 stored case again" in outcome.words
+
+
+def test_resuming_checks_what_was_left_unchecked_unless_there_is_no_answer(cli):
+    line = "run --json --resume --driver scipy,fake:lie=silent --graph karate --algo tc"
+    assert cli(f"{line} --reference fake:fail=build").statuses == ["unchecked"] * 2
+    assert sorted(cli(line).statuses) == ["unchecked", "verified"]
+    assert len(cli("results export").json) == 3
+    assert cli("report --json").json["cells"][0]["status"] == "verified"
+
+
+def test_a_dry_run_counts_rounds_that_two_parts_share_once(cli):
+    suite('drivers = "scipy"\nalgorithms = "tc"\n[[part]]\nrounds = 2\n[[part]]\nrounds = 3')
+    assert (
+        cli("run suite.toml --dry-run --json").json["total"]
+        == len(cli("run suite.toml --json").json)
+        == 3
+    )

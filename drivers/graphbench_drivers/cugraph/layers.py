@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.driver import DAMPING, MAX_ITERATIONS, Problem
+from graphbench.driver import DAMPING, MAX_ITERATIONS, Problem, Unsupported
 from graphbench.driver.parameters import Value
 
 Array = NDArray[Any]
@@ -93,8 +93,10 @@ class Kernels(Layer):
                     max_iterations=MAX_ITERATIONS,
                     fail_on_nonconvergence=False,
                 )
-            case _:
+            case "tc":
                 return bound(library.triangle_count, start_list=None)
+            case other:
+                raise Unsupported(f"it has no {other}")
 
     def columns(self, algorithm: str, result: Any) -> tuple[Array, Array]:
         vertices, values = (result[2], result[0]) if algorithm == "bfs" else result[:2]
@@ -152,8 +154,10 @@ class Frames(Layer):
                     tol=problem.tolerance,
                     fail_on_nonconvergence=False,
                 )
-            case _:
+            case "tc":
                 return partial(library.triangle_count, self._graph)
+            case other:
+                raise Unsupported(f"it has no {other}")
 
     def columns(self, algorithm: str, result: Any) -> tuple[Array, Array]:
         frame = result[0] if algorithm == "pr" else result

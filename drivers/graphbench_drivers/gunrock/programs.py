@@ -36,7 +36,7 @@ def find(folder_name: str) -> dict[str, Path]:
         if found := {name: place / name for name in NAMES if os.path.isfile(place / name)}:
             return found
     raise Unavailable(
-        f"{folder} holds none of bfs, sssp, pr and tc. Set {VARIABLE} to bin/ of a Gunrock build"
+        f"{folder} holds none of bfs, sssp, pr and tc. Set dir or {VARIABLE} to bin/ of a build"
     )
 
 
@@ -54,7 +54,7 @@ def identify(programs: dict[str, Path]) -> Release:
         raise Unavailable(
             f"{program} --help shows neither of Gunrock's dialects "
             f"({last_words(output.stderr or text) or 'it prints nothing'}). "
-            f"Check that {VARIABLE} names a Gunrock build that runs here"
+            f"Check that dir or {VARIABLE} names a Gunrock build that runs here"
         )
     if "--enable_uniquify" in text:
         return Release.MAIN

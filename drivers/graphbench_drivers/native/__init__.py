@@ -19,6 +19,7 @@ from graphbench.driver import (
     LibraryDriver,
     Parameter,
     Problem,
+    Unsupported,
 )
 from graphbench.version import VERSION
 from graphbench_drivers.delta import automatic_delta, delta_parameter
@@ -89,8 +90,10 @@ class Native(LibraryDriver):
             case "pr":
                 rule = DAMPING, self.problem.tolerance, MAX_ITERATIONS
                 return self._kernel.iterate(*self._in, self._degrees, *rule, self._threads)
-            case _:
+            case "tc":
                 return self._kernel.count(*self._out, self._threads)
+            case other:
+                raise Unsupported(f"it has no {other}")
 
     def answer(self, result: Any) -> Answer:
         if self.problem.algorithm == "tc":

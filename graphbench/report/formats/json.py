@@ -9,7 +9,8 @@ from graphbench.report.cell import Cell, Mark
 from graphbench.report.grouping import Column
 from graphbench.report.methods import methods
 from graphbench.report.summary import Row, Section, Summary
-from graphbench.results.statistics import Speedup, Timing
+from graphbench.stats.speedup import Speedup
+from graphbench.stats.times import Timing
 
 
 def render(summary: Summary, full: bool) -> str:

@@ -1,0 +1,64 @@
+"""A system under test: a driver's setting, and what was found of its backend on this machine."""
+
+from __future__ import annotations
+
+import platform
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from graphbench.driver import failures, registry
+from graphbench.driver.interface import Backend
+from graphbench.driver.parameters import Setting
+from graphbench.driver.registry import Origin, Traits
+from graphbench.driver.table import Table
+from graphbench.text import listed
+from graphbench.version import VERSION
+
+
+@dataclass(frozen=True)
+class System:
+    setting: Setting
+    origin: Origin
+    traits: Traits = field(default_factory=Traits)
+    backend: Backend | None = None
+    obstacle: str = ""  # why there is no backend, and how to get it
+
+    @classmethod
+    def probed(cls, origin: Origin, setting: Setting) -> System:
+        """Only a worker does this, since a backend can crash or hang."""
+        try:
+            traits = registry.traits(origin)
+        except Exception as error:
+            return cls(setting, origin, obstacle=str(failures.of_exception(error)))
+        # A table's defaults can be edited, so its records have to spell them out.
+        setting = setting.typed(traits.parameters, with_defaults=isinstance(origin, Table))
+        try:
+            backend = (driver := registry.create(origin, setting.params)).probe()
+        except Exception as error:
+            return cls(setting, origin, traits, obstacle=str(failures.of_exception(error)))
+        libraries = {**backend.libraries, "adapter": registry.adapter_digest(driver)}
+        return cls(setting, origin, traits, replace(backend, libraries=libraries))
+
+    @property
+    def name(self) -> str:
+        return str(self.setting)
+
+    @property
+    def libraries(self) -> dict[str, str]:
+        """The versions of all that its speed depends on, but for the backend's own."""
+        theirs = self.backend.libraries if self.backend else {}
+        return {"graphbench": VERSION, "python": platform.python_version(), **theirs}
+
+    @property
+    def caveat(self) -> str:
+        assert self.backend is not None
+        failing: dict[str, list[str]] = defaultdict(list)
+        for algorithm, fault in self.backend.faults.items():
+            failing[fault].append(algorithm)
+        faults = [f"expect wrong answers from {listed(a)}: {f}" for f, a in failing.items()]
+        return "; ".join(filter(None, (*faults, self.backend.caveat)))
+
+    def fault(self, algorithm: str) -> str:
+        """What a probe has shown of this build, whatever it answers elsewhere."""
+        found = self.backend.faults.get(algorithm) if self.backend else None
+        return f"this build fails a probe on a known graph: {found}" if found else ""

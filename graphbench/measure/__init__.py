@@ -1,0 +1,1 @@
+"""The measuring loop: from rounds to records with verdicts."""

@@ -1,0 +1,56 @@
+"""Writing whole answers as `id value` lines, for --answers."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from graphbench.algorithms.answer import Answer
+from graphbench.errors import InputError
+from graphbench.graph import cache
+from graphbench.graph.ids import VertexIds
+from graphbench.plan.plan import Plan
+from graphbench.results.record import Record
+from graphbench.text import printable
+
+_MAX_NAME_PART = 60
+
+
+def make_folders(plans: Iterable[Plan]) -> None:
+    for folder in {plan.answers for plan in plans if plan.answers}:
+        with _explained(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+
+
+def write(folder: Path, record: Record, answer: Answer, ids: VertexIds) -> None:
+    """Write as much as the driver revealed. An unreached vertex has `inf`."""
+    if answer.values is None and answer.triangles is None:
+        return
+    parts = [record.graph.name, record.problem, record.source, record.setting]
+    path = folder / f"{'_'.join(_safe(str(part)) for part in parts if part is not None)}.txt"
+    vertices = range(len(ids)) if answer.vertices is None else answer.vertices
+    with _explained(path), path.open("w", encoding="utf-8") as file:
+        if answer.triangles is not None:
+            file.write(f"triangles {_number(answer.triangles)}\n")
+            return
+        for vertex, value in zip(vertices, answer.numbers.ravel().tolist(), strict=False):
+            if 0 <= vertex < len(ids):
+                file.write(f"{printable(str(ids[vertex]))} {_number(value)}\n")
+
+
+def _number(value: float) -> str:
+    return repr(value).removesuffix(".0")
+
+
+def _safe(part: str) -> str:
+    quoted = quote(part, safe=":=+", errors="surrogateescape")
+    return quoted if len(quoted) <= _MAX_NAME_PART else f"{quoted[:45]}~{cache.key(part)[:12]}"
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"cannot write {path}: {error.strerror}. Give --answers another folder."
+        raise InputError(message) from error

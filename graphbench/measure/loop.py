@@ -1,0 +1,133 @@
+"""The one measuring loop. Commands differ only in the schedule that they hand it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+
+from graphbench.driver import Failure
+from graphbench.driver.interface import OutOfMemory, TimedOut
+from graphbench.measure import answers
+from graphbench.measure.recording import Session, failed, judged
+from graphbench.measure.references import References
+from graphbench.measure.side import Side, Workers
+from graphbench.memory import usable_bytes
+from graphbench.plan.observer import Observer
+from graphbench.plan.rounds import Round, Schedule, Turn
+from graphbench.plan.systems import Systems
+from graphbench.results.record import Record
+from graphbench.text import figure
+
+_ROOM_FOR_TWO = 2.5  # times what one holds once its graph is built
+
+
+@dataclass(eq=False)
+class Loop:
+    """Gives every case a record, whatever becomes of it. Its workers are started by `systems`."""
+
+    systems: Systems
+    session: Session
+    keep: Callable[[Sequence[Record]], object]
+    observer: Observer
+    budget_s: float | None = None
+    clock: Callable[[], float] = time.monotonic
+
+    def __post_init__(self) -> None:
+        self._references = References(self.systems, self.observer)
+        self._compiled: set[tuple[str, str]] = set()
+        self._start: float | None = None
+
+    @property
+    def spent_s(self) -> float:
+        """Reading graphs, writing them for programs, references and compiling do not count."""
+        return 0 if self._start is None else self.clock() - self._start
+
+    def perform(self, schedule: Schedule) -> None:
+        self._start = self.clock() - self.spent_s
+        with closing(Workers(self.systems.start_worker)) as workers:
+            for rounds in schedule:
+                with self._not_counting():
+                    self._references.prepare(rounds)
+                for each in rounds:
+                    self._perform(each, workers)
+
+    def _perform(self, each: Round, workers: Workers) -> None:
+        if not each.reuses_workers:
+            workers.close()
+        with self._not_counting():
+            self.session.conditions.check(each.plan.device, self.observer)
+            sides = [Side(each, system, workers) for system in each.systems]
+        if self.budget_s:
+            self.observer.spending(str(each), self.spent_s, self.budget_s)
+        else:
+            self.observer.starting(str(each))
+        start = self.spent_s
+        with ExitStack() as ending:
+            for side in sides:
+                ending.callback(side.close)
+            if each.are_together:
+                self._get_ready(sides)
+            for turn in each.turns(lambda: self.spent_s - start):
+                if not each.are_together:
+                    sides[1 - turn.side].close()
+                record = each.records[turn.side, turn.source] = self._take(turn, sides[turn.side])
+                if not each.is_pair:
+                    self._keep([record])
+        if each.is_pair:  # whose records grow to the end
+            self._keep(list(each.records.values()))
+        each.elapsed_s = self.spent_s - start
+
+    def _get_ready(self, sides: Sequence[Side]) -> None:
+        kinds = {(side.system.setting.driver, side.workload.algorithm.name) for side in sides}
+        with ExitStack() as stack:
+            if not kinds <= self._compiled:
+                stack.enter_context(self._not_counting())
+            for wait in [side.start() for side in sides]:
+                wait()
+        self._compiled |= kinds
+        first, *others = sides
+        first.prepare()
+        for side in others:
+            if first.resident_bytes * _ROOM_FOR_TWO > usable_bytes() + first.resident_bytes:
+                side.failure = OutOfMemory("the two do not fit in memory together")
+            side.prepare()
+
+    def _take(self, turn: Turn, side: Side) -> Record:
+        each, workload, source = side.round, side.workload, turn.source
+        if not (side.worker or side.failure):  # as after a source that cost a worker its life
+            self._get_ready([side])
+        record = each.records.get((turn.side, source)) or self.session.begin(side, source)
+        start, fault = self.clock(), side.system.fault(workload.algorithm.name)
+        try:
+            measurement = side.measure(turn)
+        except Failure as failure:
+            if (
+                isinstance(failure, TimedOut)
+                and turn.cutoff_s < each.plan.timeout
+                and not side.failure
+            ):
+                each.cut_off_after_s = turn.cutoff_s
+                failure = TimedOut(f"it was stopped after {figure(turn.cutoff_s)} s as too slow")
+            return failed(record, failure, fault)
+        record = self.session.extend(record, measurement, self.clock() - start)
+        if side.is_news(source, measurement.answer):
+            reference = self._references.of(each, side.system)
+            record = judged(record, workload, source, measurement.answer, reference, fault)
+        if each.plan.answers:
+            answers.write(each.plan.answers, record, measurement.answer, workload.loaded.ids)
+            if record.answer is None:
+                self.observer.once(f"--answers has only the part that {side.system.name} reveals.")
+        return record
+
+    def _keep(self, records: Sequence[Record]) -> None:
+        self.keep(records)
+        for record in records:
+            self.observer.finished(record)
+
+    @contextmanager
+    def _not_counting(self) -> Iterator[None]:
+        spent_s = self.spent_s
+        yield
+        self._start = self.clock() - spent_s

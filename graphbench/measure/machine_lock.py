@@ -1,0 +1,25 @@
+"""Only one run measures on a machine at a time."""
+
+import platform
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from filelock import FileLock, Timeout
+
+from graphbench.graph import cache
+from graphbench.plan.observer import Observer
+
+
+@contextmanager
+def machine_to_ourselves(observer: Observer) -> Iterator[None]:
+    """Take turns with other runs. The host's name keeps apart machines that share a cache."""
+    with ExitStack() as held:
+        with cache.writing():
+            cache.root().mkdir(parents=True, exist_ok=True)
+            lock = FileLock(cache.root() / f"running-on-{platform.node()}.lock")
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                observer.note("Waiting for another graphbench run on this machine to finish.")
+                held.enter_context(lock.acquire(poll_interval=0.5))
+        yield

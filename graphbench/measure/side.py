@@ -1,0 +1,97 @@
+"""One system's part in a round: its worker, for as long as that lives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from graphbench.algorithms.answer import Answer
+from graphbench.driver import Failure, Measurement, Unavailable, Unsupported
+from graphbench.driver.system import System
+from graphbench.graph import cache
+from graphbench.plan.rounds import Round, Turn
+from graphbench.plan.workload import Source
+from graphbench.worker.limits import Resources
+from graphbench.worker.supervisor import StartWorker, Worker
+
+
+class Workers:
+    """Hands out fresh workers, or those that were given back."""
+
+    def __init__(self, start: StartWorker) -> None:
+        self._start = start
+        self.idle: list[Worker] = []
+
+    def take(self, resources: Resources) -> Worker:
+        return self.idle.pop() if self.idle else self._start(resources)
+
+    def close(self) -> None:
+        while self.idle:
+            self.idle.pop().close()
+
+
+class Side:
+    def __init__(self, of: Round, system: System, workers: Workers) -> None:
+        self.round, self.workload, self.system, self._workers = of, of.workload, system, workers
+        self.worker: Worker | None = None
+        self.build_ms: float | None = None
+        self.failure: Failure | None = None  # that would be the same for every source
+        self._checked: dict[Source, str] = {}
+        if not system.backend:
+            self.failure = Unavailable(system.obstacle)
+        elif of.workload.obstacle:
+            self.failure = Unsupported(of.workload.obstacle)
+        else:
+            self._task = of.workload.task(system)
+
+    @property
+    def resident_bytes(self) -> int:
+        return self.worker.resident_bytes if self.worker else 0
+
+    def start(self) -> Callable[[], None]:
+        """Returns a function that waits until the backend is imported and compiled."""
+        if self.failure:
+            return lambda: None
+        resources = replace(self.round.plan.resources, lets_threads_sleep=self.round.is_pair)
+        self.worker = self._workers.take(resources)
+        return self._failing_for_good()(self.worker.start(self.system, self._task.algorithm))
+
+    def prepare(self) -> None:
+        if self.worker and not self.failure:
+            with self._failing_for_good():
+                self.build_ms = self.worker.prepare(self._task, self.round.plan.timeout)
+
+    def measure(self, turn: Turn) -> Measurement:
+        if self.failure:
+            raise self.failure
+        assert self.worker is not None
+        timeout = min(turn.cutoff_s, self.round.plan.timeout)
+        try:
+            return self.worker.measure(turn.source, turn.warmup, turn.runs, timeout)
+        except Failure:
+            self.close()
+            raise
+
+    def is_news(self, source: Source, answer: Answer) -> bool:
+        """An answer that is the same to the bit as the last needs no second check."""
+        arrays = [each for each in (answer.values, answer.vertices) if each is not None]
+        rest = replace(answer, values=None, vertices=None)
+        digest = cache.key(rest, *((each.shape, cache.array_checksum(each)) for each in arrays))
+        last, self._checked[source] = self._checked.get(source), digest
+        return digest != last
+
+    def close(self) -> None:
+        worker, self.worker = self.worker, None
+        if worker and worker.is_sound and self.round.reuses_workers:
+            self._workers.idle.append(worker)
+        elif worker:
+            worker.close()
+
+    @contextmanager
+    def _failing_for_good(self) -> Iterator[None]:
+        try:
+            yield
+        except Failure as failure:
+            self.failure = failure
+            self.close()

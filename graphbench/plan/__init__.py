@@ -1,0 +1,1 @@
+"""From options and suites to the rounds that are left to run."""

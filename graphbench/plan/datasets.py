@@ -1,0 +1,162 @@
+"""Where the datasets package meets the core: its files are loaded, and their counts checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from graphbench.errors import InputError, did_you_mean
+from graphbench.graph import cache, readers
+from graphbench.graph.cleaning import require_room
+from graphbench.graph.loading import LoadedGraph, forget_file, graphs_folder, load_file
+from graphbench.graph.readers import matrix_market
+from graphbench.plan.observer import Observer
+from graphbench.text import split_commas
+from graphbench_datasets import DatasetError, archives, catalog
+from graphbench_datasets.catalog import Dataset
+from graphbench_datasets.downloads import Downloads
+
+_REVISED_SHARE = 0.01
+
+
+def downloads() -> Downloads:
+    return Downloads(cache.root() / "datasets")
+
+
+def find(name: str) -> list[Dataset]:
+    with _as_input_errors():
+        return catalog.find(name)
+
+
+def require(names: Iterable[str]) -> list[Dataset]:
+    """The datasets that these names and sets stand for."""
+    found = []
+    lists = ([each] if "://" in each else split_commas([each]) for each in names)
+    for name in chain.from_iterable(lists):
+        if not (datasets := find(name)):
+            raise InputError(
+                f"unknown dataset {name!r}.{did_you_mean(name, catalog.names())} Name one of "
+                "`graphbench datasets list`, a SuiteSparse Group/Name or a URL."
+            )
+        found += datasets
+    return list(dict.fromkeys(found))
+
+
+def describe(datasets: list[Dataset] | None) -> list[dict[str, Any]]:
+    """Facts about these datasets; by default the catalog's, and any others that are here."""
+    with _as_input_errors():
+        recorded = downloads().recorded()
+        if datasets is None:
+            others = [
+                each for key in recorded for each in catalog.find(key) if downloads().file(each)
+            ]
+            datasets = list(dict.fromkeys([*catalog.datasets(), *others]))
+    return [
+        {
+            **asdict(dataset),
+            "name": dataset.key if dataset.provider == "url" else dataset.name,
+            "here": dataset.url is None or downloads().file(dataset) is not None,
+            "sha256": recorded.get(dataset.key, {}).get("sha256"),
+        }
+        for dataset in datasets
+    ]
+
+
+def download(dataset: Dataset, observer: Observer) -> Path:
+    """The dataset's graph file, downloaded now if it is not here yet."""
+    progress = partial(observer.downloading, dataset.name)
+    with _as_input_errors():
+        return downloads().obtain(dataset, progress, partial(_check_counts, dataset, observer))
+
+
+def import_archive(dataset: Dataset, archive: Path, observer: Observer) -> Path:
+    with _as_input_errors():
+        return downloads().add(dataset, archive, partial(_check_counts, dataset, observer))
+
+
+def remove(dataset: Dataset, *, forget: bool) -> bool:
+    with _as_input_errors():
+        if file := downloads().file(dataset):
+            with suppress(InputError):  # a damaged dataset has to be removable
+                forget_file(file)
+        return downloads().remove(dataset, forget=forget)
+
+
+def load(dataset: Dataset, undirected: bool, observer: Observer) -> LoadedGraph:
+    if dataset.vertices and dataset.entries and not downloads().file(dataset):
+        require_room(  # before a long download, not after it
+            dataset.name,
+            dataset.vertices,
+            dataset.entries,
+            directed=bool(dataset.directed),
+            weighted=bool(dataset.weighted),
+        )
+    file = download(dataset, observer)
+    observer.starting(f"reading {dataset.name}")
+    return _load(dataset, file, undirected)
+
+
+def unpack(archive: Path) -> Path:
+    """The graph file in an archive of the user's, unpacked into the cache."""
+    with _as_input_errors():
+        try:
+            identity = cache.key("archive", archive.name, cache.checksum(archive))
+        except OSError as error:
+            raise InputError(f"cannot read {archive}: {error.strerror}.") from error
+        fill = partial(archives.unpack, archive, archives.Contents(archives.stem(archive.name)))
+        entry = cache.obtain(graphs_folder() / identity, fill)
+        return archives.graph_file(entry.folder / name for name in entry.checksums)
+
+
+def _load(dataset: Dataset, file: Path, undirected: bool) -> LoadedGraph:
+    # An edge list does not say whether it is directed; the catalog does.
+    undirected |= dataset.directed is False and not _describes_itself(file)
+    return load_file(file, dataset.name, undirected=undirected)
+
+
+def _describes_itself(file: Path) -> bool:
+    return readers.format_suffix(file) in (".mtx", ".e")
+
+
+def _check_counts(dataset: Dataset, observer: Observer, file: Path) -> None:
+    """Publishers revise their graphs, so other counts than the catalog's are mostly a remark.
+
+    A file that has its own name and counts is held to those. A bare list of edges has nothing but
+    the catalog's to show that it is the right graph, and whole.
+    """
+    observer.starting(f"checking {dataset.name}")
+    try:
+        if readers.format_suffix(file) == ".mtx":  # the reader holds the body to the header later
+            header = matrix_market.read_header(file)
+            found = header.vertices, header.entries
+        else:
+            loaded = _load(dataset, file, undirected=False)
+            dropped = loaded.cleaning.self_loops + loaded.cleaning.duplicates
+            found = loaded.graph.vertices, loaded.graph.edges + dropped
+    except InputError as error:
+        raise DatasetError(str(error).replace(f"{file.parent}/", "")) from error
+    listed = dataset.vertices or found[0], dataset.entries or found[1]
+    if found == listed:
+        return
+    difference = (
+        f"The catalog gives {dataset.name} {listed[0]} vertices and {listed[1]} entries, but this "
+        f"file has {found[0]} and {found[1]}."
+    )
+    is_near = all(abs(a - b) <= _REVISED_SHARE * b for a, b in zip(found, listed, strict=True))
+    if not (is_near or _describes_itself(file)):
+        raise DatasetError(f"{difference} If it is the graph you want, give its path to --graph.")
+    observer.note(f"{difference} It is used as it is.")
+
+
+@contextmanager
+def _as_input_errors() -> Iterator[None]:
+    try:
+        with cache.writing():
+            yield
+    except DatasetError as error:
+        raise InputError(str(error)) from error

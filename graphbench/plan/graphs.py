@@ -1,0 +1,154 @@
+"""What `--graph` may be: a file, an archive, a generator, a dataset, a set, or an object."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from scipy.sparse import issparse
+
+from graphbench.errors import InputError, did_you_mean
+from graphbench.graph import in_memory
+from graphbench.graph.generators import FAMILIES, GeneratorSpec
+from graphbench.graph.loading import LoadedGraph, load_file, load_generated, load_raw
+from graphbench.graph.readers.lines import without_compression
+from graphbench.plan import datasets
+from graphbench.plan.observer import Observer
+from graphbench.text import counted, excerpt, split_commas
+from graphbench_datasets import archives, catalog
+
+
+def load_all(wanted: Iterable[tuple[object, bool]], observer: Observer) -> list[LoadedGraph]:
+    """A graph for each source and its `undirected`. Each is loaded once, and named apart."""
+    loaded: dict[tuple[object, bool], LoadedGraph] = {}
+    keys = []
+    for source, undirected in wanted:
+        keys.append(key := (origin_of(source) or id(source), undirected))
+        if key not in loaded:
+            loaded[key] = load(source, undirected, observer)
+    distinct = {(graph.name, graph.stored.fingerprint): graph for graph in loaded.values()}
+    namesakes = Counter(name for name, _ in distinct)
+    for (name, fingerprint), graph in distinct.items():
+        if namesakes[name] > 1:
+            graph = distinct[name, fingerprint] = replace(graph, name=f"{name}#{fingerprint[:6]}")
+        for remark in remarks(graph):
+            observer.note(f"{graph.name}: {remark}.")
+    return [distinct[loaded[key].name, loaded[key].stored.fingerprint] for key in keys]
+
+
+def name_of(source: Any) -> str:
+    """What a graph will be called, which is known without reading it."""
+    if isinstance(source, LoadedGraph | catalog.Dataset):
+        return source.name
+    if isinstance(source, Path):
+        is_archive = archives.is_archive(source.name)
+        return archives.stem(source.name) if is_archive else without_compression(source).stem
+    if isinstance(source, str):
+        return source
+    return "matrix" if issparse(source) else str(getattr(source, "name", "") or "graph")
+
+
+def origin_of(source: object) -> str | None:
+    """What finds this graph again from any folder."""
+    if isinstance(source, catalog.Dataset):
+        return source.key if source.provider == "url" else source.name
+    if isinstance(source, Path):
+        return str(source.absolute())
+    return source if isinstance(source, str) else None
+
+
+def names_of(source: object) -> list[str]:
+    """Every word that a suite may call this graph by."""
+    names = [name_of(source), origin_of(source) or ""]
+    return [*names, source.key, *source.sets] if isinstance(source, catalog.Dataset) else names
+
+
+def published_sources(source: object, observer: Observer) -> Sequence[str]:
+    """The vertices of NAME_sources.mtx, which comes with each of GAP's graphs."""
+    file = datasets.download(source, observer) if isinstance(source, catalog.Dataset) else source
+    name = f"{name_of(source).rpartition('/')[2]}_sources.mtx"
+    if not (isinstance(file, Path) and file.with_name(name).is_file()):
+        raise InputError(f"{name_of(source)} comes with no {name}. Set sources to a number.")
+    lines = file.with_name(name).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    rows = [words for line in lines if (words := line.split()) and not line.startswith("%")]
+    if len(rows) < 2:
+        raise InputError(f"{file.with_name(name)} lists no vertex. Set sources to a number.")
+    return [_whole_number(words[-1], file.with_name(name)) for words in rows[1:]]  # after the size
+
+
+def _whole_number(word: str, file: Path) -> str:
+    """The collection writes each in its shortest form, such as 6.6487e6."""
+    with suppress(ValueError):
+        if float(word).is_integer():
+            return str(int(float(word)))
+    raise InputError(f"{file} lists {excerpt(word)}, which is no vertex. Get the file again.")
+
+
+def remarks(loaded: LoadedGraph) -> list[str]:
+    """What reading and cleaning changed."""
+    counts = {"self-loop": loaded.cleaning.self_loops, "duplicate": loaded.cleaning.duplicates}
+    dropped = " and ".join(counted(count, kind) for kind, count in counts.items() if count)
+    return [*loaded.notes, *([f"cleaning dropped {dropped}"] if dropped else [])]
+
+
+def identify(spec: object) -> list[object]:
+    """Paths, generator specs, datasets and objects, from whatever the user gave."""
+    if isinstance(spec, os.PathLike):
+        if not os.path.exists(spec):
+            raise InputError(f"there is no file {spec}. Check the path.")
+        return [Path(spec)]
+    if not isinstance(spec, str):
+        return [spec]
+    path = os.path.expanduser(spec)
+    if os.path.isfile(path):
+        return [Path(path)]
+    if "," in spec and "://" not in spec:
+        return [source for part in split_commas([spec]) for source in identify(part)]
+    if spec.partition(":")[0] in FAMILIES:
+        GeneratorSpec.parse(spec)
+        return [spec]
+    if found := datasets.find(spec):
+        return [*found]
+    if os.path.exists(path):
+        return [Path(path)]
+    if re.search(r"[./]", spec):
+        raise InputError(f"there is no file {spec}. Check the path.")
+    _, colon, rest = spec.partition(":")
+    known = [*catalog.names(), *(f"{each}{colon}{rest}" for each in FAMILIES)]
+    raise InputError(
+        f"unknown graph {spec!r}.{did_you_mean(spec, known)} Name a file, a generator such as "
+        "kron:16, or one of `graphbench datasets list`."
+    )
+
+
+def load(source: Any, undirected: bool, observer: Observer) -> LoadedGraph:
+    if isinstance(source, LoadedGraph):
+        return source
+    loaded = _load(source, name_of(source), undirected, observer)
+    return replace(loaded, origin=origin_of(source), made_undirected=undirected)
+
+
+def _load(source: Any, name: str, undirected: bool, observer: Observer) -> LoadedGraph:
+    if isinstance(source, catalog.Dataset):
+        return datasets.load(source, undirected, observer)
+    if isinstance(source, str):
+        observer.starting(f"generating {source}")
+        return load_generated(source)
+    if isinstance(source, Path):
+        observer.starting(f"reading {source}")
+        file = datasets.unpack(source) if archives.is_archive(source.name) else source
+        return load_file(file, name, undirected=undirected)
+    if issparse(source):
+        return load_raw(in_memory.from_scipy(source), name, undirected=undirected)
+    if hasattr(source, "is_directed") and hasattr(source, "is_multigraph"):
+        return load_raw(in_memory.from_networkx(source), name, undirected=undirected)
+    raise InputError(
+        f"a {type(source).__name__} is not a graph that graphbench takes. Pass a path, a name, "
+        "a SciPy sparse matrix or a NetworkX graph."
+    )

@@ -1,0 +1,71 @@
+"""What a run is asked to do."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from graphbench import algorithms
+from graphbench.algorithms.base import Algorithm
+from graphbench.driver.parameters import Setting
+from graphbench.errors import InputError
+from graphbench.plan import graphs
+from graphbench.plan.exclusions import Exclusion
+from graphbench.plan.options import DEFAULT_GRAPH, Options
+from graphbench.results.machine import usable_cores
+from graphbench.results.record import Protocol
+from graphbench.text import split_commas
+from graphbench.worker.limits import Resources
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(Options):
+    command: str | None = None  # that repeats it
+    reuses_workers: bool = False  # far quicker, where only the verdicts matter
+
+    # Only a suite sets these.
+    exclusions: Sequence[Exclusion] = ()
+    has_published_sources: bool = False
+    fingerprint: str | None = None
+    versions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by driver
+
+    def __post_init__(self) -> None:
+        if self.source and self.sources is not None:
+            raise InputError(
+                "--source names vertices and --sources draws them. Use one of the two."
+            )
+
+    @property
+    def settings(self) -> list[Setting]:
+        """The drivers named. Text may hold several, separated by commas."""
+        return [
+            setting
+            for each in self.drivers
+            for setting in (
+                [each] if isinstance(each, Setting) else map(Setting.parse, split_commas([each]))
+            )
+        ]
+
+    @property
+    def chosen_graphs(self) -> list[object]:
+        found = [each for spec in self.graphs or [DEFAULT_GRAPH] for each in graphs.identify(spec)]
+        if not found:
+            raise InputError("--graph is empty. Name a file, a dataset or a generator.")
+        return list({graphs.origin_of(each) or id(each): each for each in found}.values())
+
+    @property
+    def chosen_algorithms(self) -> list[Algorithm]:
+        return algorithms.chosen(split_commas(self.algorithms))
+
+    @cached_property
+    def resources(self) -> Resources:
+        return Resources(self.threads or usable_cores(), self.device, self.memory_limit)
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        timeout_s = None if self.timeout == math.inf else float(self.timeout)
+        config = str(self.config.absolute()) if self.config else None
+        limits = timeout_s, self.memory_limit, self.device
+        return Protocol(self.warmup, self.runs, *limits, self.reference, config, self.threads)

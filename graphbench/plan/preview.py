@@ -1,0 +1,83 @@
+"""What a run would do, for --dry-run. No graph is downloaded, and nothing is stored."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from graphbench.plan import datasets, graphs
+from graphbench.plan.expansion import Entry, expand
+from graphbench.plan.observer import Observer
+from graphbench.plan.plan import Plan
+from graphbench.plan.remaining import Remaining
+from graphbench.plan.rounds import planned
+from graphbench.plan.systems import Systems
+from graphbench.plan.workload import Workload, workloads
+from graphbench.results.identity import Case, plain_name
+from graphbench.results.record import GraphFacts, Record
+from graphbench.text import split_commas
+from graphbench_datasets.catalog import Dataset
+
+_PUBLISHED_SOURCES = 64
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Those of one driver setting on one workload."""
+
+    graph: str
+    algorithm: str
+    driver: str
+    threads: int | None
+    sources: int | None
+    rounds: int
+    cases: int
+
+
+@dataclass(frozen=True)
+class Preview:
+    cases: list[Cases]
+    downloads: list[Dataset]
+    stored: int  # cases that --resume would skip
+    unavailable: dict[str, str]
+
+
+def preview(
+    plans: Sequence[Plan], stored: Sequence[Record], observer: Observer, *, is_here: bool
+) -> Preview:
+    """Only a graph that has stored results is opened, to see which of its cases are done."""
+    entries = expand(plans, Systems(), observer, is_here=is_here)
+    wanted = dict.fromkeys(entry.graph for entry in entries if isinstance(entry.graph, Dataset))
+    downloads = [each for each in wanted if each.url and not datasets.downloads().file(each)]
+    names = {plain_name(record.graph.name) for record in stored}
+    begun = [e for e in entries if graphs.name_of(e.graph) in names and e.graph not in downloads]
+    opened = dict(zip(begun, workloads(begun, observer), strict=True))
+    remaining = Remaining(stored, is_here=is_here)
+    cases = [each for entry in entries for each in _cases(entry, opened.get(entry), remaining)]
+    absent = {s.name: s.obstacle for e in entries for s in e.systems if s.obstacle and is_here}
+    return Preview(cases, downloads, len(remaining.reused), absent)
+
+
+def _cases(entry: Entry, workload: Workload | None, remaining: Remaining) -> Iterator[Cases]:
+    plan, algorithm, name = entry.plan, entry.algorithm, graphs.name_of(entry.graph)
+    if workload:
+        facts, weights = workload.facts, workload.weights
+        sources = list(map(workload.id_of, workload.sources))
+    else:  # its origin stands in for its contents, and numbers for the sources to be drawn
+        facts = GraphFacts(
+            name, 0, 0, True, f"{graphs.origin_of(entry.graph)} {plan.undirected}", 0, 0
+        )
+        weights = plan.weights if algorithm.takes_weights else None
+        drawn = range(_PUBLISHED_SOURCES if plan.has_published_sources else plan.sources or 1)
+        sources = [*(set(split_commas(map(str, plan.source))) or drawn)]
+        sources = sources if algorithm.takes_source else [None]
+    for system in entry.systems:
+        record = planned(plan, system, algorithm, facts, weights)
+        posed, setting, *_ = Case.of(record)
+        if count := sum(
+            remaining.claim(Case(posed, setting, source, number), record) is record
+            for source in sources
+            for number in range(1, plan.rounds + 1)
+        ):
+            searches = len(sources) if algorithm.takes_source else None
+            yield Cases(name, str(algorithm), setting, plan.threads, searches, plan.rounds, count)

@@ -1,0 +1,113 @@
+"""Writing the suite that repeats stored runs, with all that decided their problems pinned."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from graphbench.errors import InputError
+from graphbench.results.identity import Case
+from graphbench.results.record import Record
+from graphbench.results.superseding import standing
+from graphbench.text import listed
+
+Part = dict[str, Any]
+
+_HEADING = """\
+# Repeat this study with: graphbench run THIS_FILE
+# A graph with another fingerprint is an error, and a library of another version gets a note.
+
+"""
+_OF_SOME_ALGORITHMS = ("source", "weights")
+
+
+def suite_text(records: Sequence[Record], folder: Path) -> str:
+    """Files under `folder` get relative paths, so that they can travel with the suite."""
+    if objects := {record.graph.name for record in records if record.graph.origin is None}:
+        raise InputError(
+            f"{listed(sorted(objects))} came from a Python object, which a suite cannot name. "
+            "Choose the other graphs with --graph."
+        )
+    # A driver that was not there is no part of the study, unless that is all there is.
+    records = [each for each in standing(records) if each.version] or records
+    parts = _merged(_parts(records, folder.absolute()))
+    common = {
+        key: value for key, value in parts[0].items() if all(p.get(key) == value for p in parts)
+    }
+    own = [{key: part[key] for key in part if key not in common} for part in parts]
+    versions = {
+        record.setting: {**record.versions, record.driver: record.version}
+        for record in records
+        if record.version
+    }
+    blocks = [tomli_w.dumps(common)]
+    blocks += [f"[[part]]\n{tomli_w.dumps(part)}" for part in own if len(own) > 1]
+    return _HEADING + "\n".join([*blocks, tomli_w.dumps({"versions": versions})])
+
+
+def _parts(records: Sequence[Record], folder: Path) -> list[Part]:
+    """One for each algorithm on each graph, with the drivers that ran the same cases."""
+    cases: dict[object, list[Record]] = defaultdict(list)
+    for each in records:
+        cases[Case.of(each).posed, each.setting, each.threads, each.protocol].append(each)
+    parts: dict[str, Part] = {}
+    for of_driver in cases.values():
+        part = _part(of_driver, folder)
+        parts.setdefault(repr(part), {"drivers": [], **part})["drivers"].append(
+            of_driver[0].setting
+        )
+    return list(parts.values())
+
+
+def _part(records: list[Record], folder: Path) -> Part:
+    first = records[0]
+    protocol, limit = first.protocol, first.protocol.memory_limit_bytes
+    sources = list(dict.fromkeys(each.source for each in records if each.source is not None))
+    part = {
+        "graphs": [_relative(first.graph.origin, folder)],
+        "fingerprint": first.graph.fingerprint,
+        "undirected": first.graph.made_undirected or None,
+        "algorithms": [first.problem],
+        "source": [
+            each if isinstance(each, str) or abs(each) < 2**63 else str(each) for each in sources
+        ]
+        or None,
+        "weights": first.weights,
+        "seed": first.seed,
+        "threads": first.threads,
+        "warmup": protocol.warmup,
+        "runs": protocol.runs,
+        "rounds": max(each.round for each in records),
+        "timeout": protocol.timeout_s or math.inf,
+        "memory_limit": limit and f"{limit}B",
+        "device": protocol.device,
+        "reference": protocol.reference,
+        "config": _relative(protocol.config, folder),
+        "label": first.label,
+    }
+    return {key: value for key, value in part.items() if value is not None}
+
+
+def _merged(parts: list[Part]) -> list[Part]:
+    """Algorithms share a part where their sources and weights agree, or do not apply."""
+    alike: dict[str, list[Part]] = defaultdict(list)
+    for part in parts:
+        rest = {k: v for k, v in part.items() if k not in ("algorithms", *_OF_SOME_ALGORITHMS)}
+        for other in (siblings := alike[repr(rest)]):
+            if all(other[k] == part[k] for k in _OF_SOME_ALGORITHMS if k in other and k in part):
+                other |= part | {"algorithms": other["algorithms"] + part["algorithms"]}
+                break
+        else:
+            siblings.append(part)
+    return [part for siblings in alike.values() for part in siblings]
+
+
+def _relative(origin: str | None, folder: Path) -> str | None:
+    if origin and Path(origin).is_relative_to(folder):
+        return f"./{Path(origin).relative_to(folder)}"
+    return origin

@@ -1,0 +1,121 @@
+"""One algorithm on one graph, posed the same way to every driver."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from graphbench.algorithms.base import Algorithm, Question
+from graphbench.algorithms.pagerank import TOLERANCE
+from graphbench.driver.system import System
+from graphbench.errors import InputError
+from graphbench.graph import sources
+from graphbench.graph.canonical import Graph
+from graphbench.graph.exports import export
+from graphbench.graph.loading import LoadedGraph
+from graphbench.graph.stored import StoredGraph
+from graphbench.plan import graphs
+from graphbench.plan.expansion import Entry
+from graphbench.plan.observer import Observer
+from graphbench.results.record import GraphFacts
+from graphbench.text import counted, split_commas
+from graphbench.worker.requests import Task
+
+Source = int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Workload:
+    loaded: LoadedGraph
+    algorithm: Algorithm
+    weights: str | None  # as --weights has them, where the algorithm takes any
+    seed: int
+    sources: Sequence[Source] = (None,)
+    source_rule: str | None = None
+    _files: dict[str | None, Path] = field(default_factory=dict, init=False)
+
+    def __str__(self) -> str:
+        return f"{self.algorithm} on {self.loaded.name}"
+
+    @cached_property
+    def facts(self) -> GraphFacts:
+        loaded, graph = self.loaded, self.loaded.stored.open()
+        size = graph.vertices, graph.arcs, graph.directed, loaded.stored.fingerprint
+        dropped = loaded.cleaning.self_loops, loaded.cleaning.duplicates
+        return GraphFacts(loaded.name, *size, *dropped, loaded.origin, loaded.made_undirected)
+
+    @cached_property
+    def stored(self) -> StoredGraph:
+        view = self.algorithm.view(self.loaded.stored)
+        return view.reweighted(self.weights, self.seed) if self.weights else view
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self.stored.open()
+
+    @cached_property
+    def obstacle(self) -> str:
+        return self.algorithm.obstacle(self.graph)
+
+    def id_of(self, source: Source) -> int | str | None:
+        return None if source is None else self.loaded.ids[source]
+
+    def question(self, source: Source) -> Question:
+        return Question(self.graph, self.loaded.ids, source)
+
+    def task(self, system: System, tolerance: float = TOLERANCE) -> Task:
+        file_format = system.traits.file_format
+        if file_format and file_format not in self._files:
+            self._files[file_format] = export(self.stored, file_format)
+        return Task(self.algorithm.name, self.stored, self._files.get(file_format), tolerance)
+
+
+def workloads(entries: Sequence[Entry], observer: Observer) -> list[Workload]:
+    """One for each entry. Where the problem is not quite what was asked for, the user is told."""
+    loaded = graphs.load_all([(entry.graph, entry.plan.undirected) for entry in entries], observer)
+    return [_posed(entry, graph, observer) for entry, graph in zip(entries, loaded, strict=True)]
+
+
+def _posed(entry: Entry, graph: LoadedGraph, observer: Observer) -> Workload:
+    plan, algorithm = entry.plan, entry.algorithm
+    if plan.fingerprint not in (None, graph.stored.fingerprint):
+        raise InputError(
+            f"{graph.origin} is not the graph that the suite pins: its fingerprint is "
+            f"{graph.stored.fingerprint}, not {plan.fingerprint}. Restore the graph, or delete "
+            "that fingerprint from the suite to measure this one."
+        )
+    weights = plan.weights if algorithm.takes_weights else None
+    if weights in ("file", "abs") and graph.stored.weights is None:
+        weights = "random"
+        observer.once(
+            f"{graph.name} has no weights, so {algorithm} uses seeded integers from 1 to 255."
+        )
+    if not algorithm.takes_source:
+        return Workload(graph, algorithm, weights, plan.seed)
+    if plan.has_published_sources:
+        chosen, rule = _named(graph, graphs.published_sources(entry.graph, observer)), "published"
+    elif plan.source:
+        chosen, rule = _named(graph, plan.source), "named"
+    else:
+        chosen, rule = sources.draw(graph.stored, plan.sources or 1, plan.seed)
+        if len(chosen) < (plan.sources or 1):
+            observer.once(
+                f"{graph.name} has only {counted(len(chosen), 'vertex', 'vertices')} to start "
+                f"from, {sources.RULES[rule]}. --source names others."
+            )
+    return Workload(graph, algorithm, weights, plan.seed, chosen, rule)
+
+
+def _named(graph: LoadedGraph, names: Sequence[object]) -> list[int]:
+    ids, vertices = graph.ids, []
+    for given in map(str, names):
+        for wanted in [given] if ids.find(given) is not None else split_commas([given]) or [given]:
+            if (vertex := ids.find(wanted)) is None:
+                raise InputError(
+                    f"{graph.name} has no vertex {wanted!r}. --source takes the graph's own ids, "
+                    f"which run from {ids[0]!r} to {ids[len(ids) - 1]!r}."
+                )
+            vertices.append(vertex)
+    return list(dict.fromkeys(vertices))

@@ -1,1 +1,0 @@
-"""From a plan to records: graphs, references, workers and their supervision."""

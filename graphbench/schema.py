@@ -1,0 +1,147 @@
+"""Validating what users write against annotated types, and saying in words what is wrong."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
+
+import msgspec
+from msgspec import Meta
+from msgspec import inspect as kinds
+
+from graphbench.errors import InputError, did_you_mean, unknown
+from graphbench.text import excerpt, parse_size
+
+T = TypeVar("T")
+
+Text = Annotated[str, Meta(pattern=r"^[^\0]*$", description="text in quotes")]
+Count = Annotated[int, Meta(ge=1, le=10**6)]
+Index = Annotated[int, Meta(ge=0, le=10**6)]
+Scalar = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class Flag:
+    """How an option appears on the command line."""
+
+    name: str
+    metavar: str | None
+    help: str
+
+
+def option(default: T, usage: str, help_text: str) -> T:
+    """A dataclass field that is an option. `usage` is like "--runs N"."""
+    name, _, metavar = usage.partition(" ")
+    return field(default=default, metadata={"flag": Flag(name, metavar or None, help_text)})
+
+
+def flags(options: type[Any]) -> dict[str, Flag]:
+    return {each.name: each.metadata["flag"] for each in fields(options) if each.metadata}
+
+
+def shapes(described: type[Any]) -> dict[str, Any]:
+    return get_type_hints(described, include_extras=True)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}. Text needs straight quotes, and with "
+            "backslashes in it 'single quotes'."
+        ) from error
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Begin the message of any mistake with where it is."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+
+
+def table(given: object, known: Mapping[str, Any], subject: str = "{}: it") -> dict[str, Any]:
+    """The keys that are given, each checked against its shape. `subject` words a key's errors."""
+    values = checked(given, dict[str, Any], "it")
+    for key in values.keys() - known.keys():
+        raise unknown("key", key, known)
+    return {key: checked(value, known[key], subject.format(key)) for key, value in values.items()}
+
+
+def options(described: type[Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Check options from the command line or from Python, which errors call by their flags."""
+    found = {}
+    for name, value in given.items():
+        flag = flags(described)[name]
+        if flag.metavar == "SIZE" and isinstance(value, str):
+            with at(flag.name):
+                value = parse_size(value)
+        found[name] = checked(value, shapes(described)[name], flag.name)
+    return found
+
+
+def checked(value: object, shape: Any, subject: str) -> Any:
+    """The value as its shape has it. A single item may stand for a list, which cannot be empty."""
+    kind = _kind(shape)
+    if isinstance(kind, kinds.ListType):
+        if value == []:
+            raise InputError(f"{subject.removesuffix(': it')}: the list is empty. Fill it.")
+        items = value if isinstance(value, list) else [value]
+        return [checked(item, get_args(shape)[0], subject) for item in items]
+    try:
+        return msgspec.convert(value, shape, dec_hook=lambda made, of: made(of))
+    except msgspec.ValidationError:
+        shown = excerpt(value) if isinstance(value, str) else excerpt(str(value)).strip("'\"")
+    if isinstance(kind, kinds.LiteralType):
+        choices = get_args(shape)
+        advice = f"{did_you_mean(str(value), choices)} Choose from: {', '.join(choices)}."
+        raise InputError(f"{subject} cannot be {shown}.{advice}")
+    raise InputError(f"{subject} must be {_words(kind)}, not {shown}.")
+
+
+def plain_type(shape: Any) -> Any:
+    """What the command line has to parse a value of this shape as."""
+    kind = _kind(shape)
+    while isinstance(kind, kinds.UnionType | kinds.Metadata):
+        kind = kind.types[0] if isinstance(kind, kinds.UnionType) else kind.type
+    plain = {kinds.ListType: list[str], kinds.IntType: int, kinds.FloatType: float}
+    return (plain | {kinds.BoolType: bool, kinds.CustomType: Path}).get(type(kind), str)
+
+
+@cache
+def _kind(shape: Any) -> kinds.Type:
+    return kinds.type_info(shape)
+
+
+def _words(kind: kinds.Type) -> str:
+    match kind:
+        case kinds.Metadata(extra_json_schema={"description": str(words)}):
+            return words
+        case kinds.UnionType(types=choices):
+            return " or ".join(_words(each) for each in choices if each != kinds.NoneType())
+        case kinds.IntType(ge=int(least), le=int(most)):
+            return f"a whole number from {least} to {most}"
+        case kinds.LiteralType(values=choices):
+            return " or ".join(f'"{each}"' for each in choices)
+    return _PLAIN_WORDS[type(kind)]
+
+
+_PLAIN_WORDS = {
+    kinds.BoolType: "true or false, without quotes",
+    kinds.CustomType: "a path in quotes",
+    kinds.DictType: "a table of keys and values",
+    kinds.FloatType: "a number",
+    kinds.IntType: "a whole number",
+    kinds.StrType: "text in quotes",
+}

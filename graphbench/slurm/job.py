@@ -1,0 +1,91 @@
+"""What runs on a node."""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from graphbench.driver import Unavailable
+from graphbench.errors import InputError
+from graphbench.measure.loop import Loop
+from graphbench.measure.machine_lock import machine_to_ourselves
+from graphbench.measure.recording import Session
+from graphbench.measure.run import by_graph
+from graphbench.plan.expansion import require_reference, version_notes
+from graphbench.plan.observer import Observer
+from graphbench.plan.rounds import Round
+from graphbench.plan.systems import Systems
+from graphbench.results.machine import this_machine
+from graphbench.results.record import Record
+from graphbench.slurm.batch import JobFiles
+from graphbench.status import Status
+from graphbench.text import printable
+
+_SECONDS_FOR_A_SIGNAL_TO_ARRIVE = 2
+
+
+def run_job(rounds: Sequence[Round], run: str, files: JobFiles) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # submitit would ignore it
+    log = _Log(files)
+    machine = this_machine(cluster=os.environ.get("SLURM_CLUSTER_NAME", "slurm"))
+    session = Session(run=run, machine=machine, job=_job_id())
+    try:
+        with machine_to_ourselves(log):
+            loop = Loop(Systems(), session, log.keep, log)
+            loop.perform(by_graph(deque(_on_this_node(rounds, loop)), log))
+    except (InputError, Unavailable) as error:
+        files.conclude(error=str(error), notes=log.notes)
+    except KeyboardInterrupt:
+        raise SystemExit(128 + signal.SIGTERM) from None
+    else:
+        files.conclude(notes=log.notes)
+
+
+class _Log(Observer):
+    def __init__(self, files: JobFiles) -> None:
+        self.notes: list[str] = []
+        self._files, self._last_detail = files, ""
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+        self.starting(message)
+
+    def starting(self, step: str) -> None:
+        print(printable(step), flush=True)
+
+    def keep(self, records: Sequence[Record]) -> None:
+        [record] = records
+        # Slurm ends a job by signalling its processes one by one. If the worker comes first, that
+        # must not go down as the driver's failure.
+        may_be_slurm = not (record.status.ranked or record.status is Status.UNSUPPORTED)
+        if may_be_slurm and record.detail != self._last_detail:
+            time.sleep(_SECONDS_FOR_A_SIGNAL_TO_ARRIVE)
+        self._last_detail = record.detail
+        self._files.append(record)
+
+
+def _on_this_node(rounds: Sequence[Round], loop: Loop) -> Iterator[Round]:
+    """Availability is decided here, since the node that submitted may have no GPU."""
+    for each in rounds:
+        if not (folder := each.workload.loaded.stored.structure.folder).is_dir():
+            raise InputError(
+                f"the node cannot see {folder}. Set GRAPHBENCH_CACHE to a shared folder, and leave "
+                "it uncleaned while jobs wait."
+            )
+        plan = replace(each.plan)  # which forgets the submitting node's cores
+        [system] = loop.systems.named(plan, [each.systems[0].setting])
+        require_reference(plan, loop.systems)
+        for note in version_notes(plan, [system]):
+            loop.observer.once(note)
+        if system.backend or not each.is_second_try:
+            yield replace(each, plan=plan, systems=[system])
+
+
+def _job_id() -> str | None:
+    if array := os.environ.get("SLURM_ARRAY_JOB_ID"):
+        return f"{array}_{os.environ['SLURM_ARRAY_TASK_ID']}"
+    return os.environ.get("SLURM_JOB_ID")

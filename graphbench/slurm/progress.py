@@ -1,0 +1,109 @@
+"""What has become of each job. It asks squeue, since sacct needs accounting to be set up."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from graphbench.driver.failures import last_words
+from graphbench.errors import InputError
+from graphbench.slurm.batch import Batch, Job
+
+_ENDINGS = {
+    "CANCELLED": "cancelled",
+    "PREEMPTED": "pre-empted",
+    "TIMEOUT": "out of time",
+    "DEADLINE": "out of time",
+    "OUT_OF_MEMORY": "out of memory",
+    "FAILED": "failed",
+    "NODE_FAIL": "lost",
+    "BOOT_FAIL": "lost",
+    "COMPLETED": "lost",  # where it left no conclusion
+}
+_CAUSES_IN_A_LOG = {
+    "": "CANCELLED",
+    "SIGNAL": "CANCELLED",  # from 25.05 on: "DUE to SIGNAL Terminated"
+    "TIME": "TIMEOUT",
+    "PREEMPTION": "PREEMPTED",
+    "NODE": "NODE_FAIL",
+    "TASK": "FAILED",
+}
+_LAST_LINE_OF_A_LOG = re.compile(r"\*\*\* JOB .* CANCELLED AT \S+(?: DUE (?:TO|to) ([A-Z]+))?")
+_ANSWER_SECONDS = 120
+
+
+class NoAnswer(InputError):
+    """Slurm's controller cannot be reached just now."""
+
+
+@dataclass(frozen=True)
+class JobState:
+    job: Job
+    id: str | None
+    state: str
+    done: int
+    detail: str = ""
+    notes: Sequence[str] = ()
+    is_resumed: bool = False
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ("queued", "running")
+
+    @property
+    def is_broken(self) -> bool:
+        """It ended with cases missing, and nothing has taken them up since."""
+        return not (self.is_active or self.state == "done" or self.is_resumed)
+
+
+def states(batch: Batch) -> list[JobState]:
+    """Slurm is asked first, so that a job that it calls ended has written all that it will."""
+    seen = [job.files.remembered() for job in batch.jobs]
+    queue, logs = ({}, {}) if all(seen) else (_queue(batch.name), batch.logs())
+    return [
+        JobState(job, **facts) if facts else _state(job, logs.get(i), *queue.get(i, (None, None)))
+        for i, (job, facts) in enumerate(zip(batch.jobs, seen, strict=True))
+    ]
+
+
+def _state(job: Job, log: Path | None, job_id: str | None, in_slurm: str | None) -> JobState:
+    end, done = job.files.conclusion(), len(job.files.lines())
+    job_id = job_id or (log.name.removesuffix("_0_log.out") if log else None)
+    if end:
+        detail = end["error"]
+        state = "failed" if detail else "done"
+    elif in_slurm and in_slurm not in _ENDINGS:
+        return JobState(job, job_id, "queued" if in_slurm == "PENDING" else "running", done)
+    else:
+        text = log.read_text(errors="replace") if log else ""
+        if not in_slurm and (found := _LAST_LINE_OF_A_LOG.search(text)):
+            in_slurm = _CAUSES_IN_A_LOG.get(found[1] or "")
+        state = "done" if done == len(job.cases) else _ENDINGS.get(in_slurm or "", "lost")
+        detail = f"see {log}" if log and state in ("failed", "lost") else ""
+    facts: dict[str, Any] = {"id": job_id, "state": state, "done": done, "detail": detail}
+    facts["notes"] = end["notes"] if end else []
+    if state != "lost":  # a lost job may yet turn up
+        job.files.remember(**facts)
+    return JobState(job, **facts)
+
+
+def _queue(name: str) -> dict[int, tuple[str, str]]:
+    """The id and state of each job that Slurm still knows, by its place in the array."""
+    if not shutil.which("squeue"):  # as where the folder has been copied to
+        return {}
+    command = ["squeue", "--noheader", "--all", "--array", "--states=all", f"--name={name}"]
+    try:
+        listing = subprocess.run(
+            [*command, "--format=%K %i %T"], capture_output=True, text=True, timeout=_ANSWER_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise NoAnswer("squeue does not answer. Try again later.") from None
+    if listing.returncode:
+        raise NoAnswer(f"squeue failed: {last_words(listing.stderr)}. Try again later.")
+    rows = [line.split() for line in listing.stdout.splitlines()]
+    return {int(place) if place.isdecimal() else 0: (id_, state) for place, id_, state in rows}

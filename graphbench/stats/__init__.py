@@ -1,0 +1,1 @@
+"""The estimator: from records to times, speed-ups and intervals."""

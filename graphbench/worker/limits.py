@@ -1,0 +1,97 @@
+"""What a worker may use: cores, a GPU and memory."""
+
+import os
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from graphbench.driver.interface import OutOfMemory
+from graphbench.text import byte_size
+
+_THREAD_LIMITS = (
+    "BLIS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OMP_THREAD_LIMIT",
+    "OPENBLAS_NUM_THREADS",
+    "RAYON_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+# A moment's spinning carries a thread from one parallel step of a run to the next. With none, every
+# step pays for a wake-up, which has made the faster of two settings look the slower.
+_SLEEPING = {
+    "OMP_WAIT_POLICY": "passive",
+    "GOMP_SPINCOUNT": "3000",
+    "KMP_BLOCKTIME": "1",
+    "OPENBLAS_THREAD_TIMEOUT": "4",
+}
+_SECONDS_BETWEEN_LOOKS = 0.05
+_SECONDS_BETWEEN_CENSUSES = 0.25  # finding the children means reading every process's entry
+
+
+def visible_gpu(device: int) -> str:
+    """Its index or UUID, counting among those that a scheduler has left visible, as CUDA does."""
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return str(device) if visible is None else "".join(visible.split(",")[device:][:1]).strip()
+
+
+@dataclass(frozen=True)
+class Resources:
+    threads: int
+    device: int | None = None
+    memory_limit: int | None = None  # bytes, for a worker and its children together
+    lets_threads_sleep: bool = False  # so that an idle worker takes no time from another
+
+    def environment(self) -> dict[str, str]:
+        variables = dict.fromkeys(_THREAD_LIMITS, str(self.threads))
+        # Or CUDA would number the GPUs differently from nvidia-smi and the records.
+        variables["CUDA_DEVICE_ORDER"] = os.environ.get("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
+        if self.lets_threads_sleep:
+            variables |= _SLEEPING
+        if self.device is not None:
+            variables["CUDA_VISIBLE_DEVICES"] = visible_gpu(self.device)
+        return os.environ | variables
+
+
+class MemoryWatch:
+    """It goes by resident memory, seen from outside.
+
+    A limit on address space would be exact, but CUDA and thread pools reserve many gigabytes that
+    they never touch.
+    """
+
+    def __init__(self, pid: int, limit_bytes: int | None) -> None:
+        self._pid, self._limit_bytes = pid, limit_bytes
+        self._family: list[psutil.Process] = []
+        self._counted_at = 0.0
+        self.seconds_between_looks = _SECONDS_BETWEEN_LOOKS if limit_bytes else 1.0
+
+    def look(self) -> None:
+        if self._limit_bytes:
+            self.require_within(self.resident_bytes())
+
+    def resident_bytes(self) -> int:
+        if time.monotonic() - self._counted_at > _SECONDS_BETWEEN_CENSUSES:
+            self._counted_at = time.monotonic()
+            with suppress(psutil.Error):
+                worker = psutil.Process(self._pid)
+                self._family = [worker, *worker.children(recursive=True)]
+        return sum(map(_resident_bytes, self._family))
+
+    def require_within(self, used_bytes: int) -> None:
+        if self._limit_bytes and used_bytes > self._limit_bytes:
+            raise OutOfMemory(
+                f"it used more than the limit of {byte_size(self._limit_bytes)}. "
+                "Raise --memory-limit"
+            )
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.Error:
+        return 0

@@ -1,0 +1,72 @@
+"""The worker process: the only place where a backend's code runs. It acts on request."""
+
+from __future__ import annotations
+
+import gc
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from graphbench.driver import Driver, Measurement, Problem, Unsupported, failures, registry
+from graphbench.driver.parameters import Setting, Value
+from graphbench.driver.registry import Origin
+from graphbench.driver.system import System
+from graphbench.errors import InputError
+from graphbench.graph.stored import StoredGraph
+from graphbench.text import listed
+
+
+@dataclass(frozen=True)
+class Task:
+    """A problem in a form that is cheap to send: the worker maps the graph for itself."""
+
+    algorithm: str
+    graph: StoredGraph
+    file: Path | None
+    tolerance: float
+
+
+class Requests:
+    """What a supervisor may ask for, by method name."""
+
+    _driver: Driver
+
+    def describe(self, origin: Origin, settings: Sequence[Setting]) -> list[System] | InputError:
+        try:
+            return [System.probed(origin, setting) for setting in settings]
+        except InputError as error:
+            return error
+
+    def start(self, origin: Origin, params: Mapping[str, Value], algorithm: str) -> None:
+        self._driver = registry.create(origin, params)
+        if algorithm not in self._driver.algorithms:
+            raise Unsupported(f"it solves only {listed(self._driver.algorithms)}")
+        gc.unfreeze()  # or an earlier driver's graph would stay for good
+        self._driver.start(algorithm)
+
+    def prepare(self, task: Task) -> float | None:
+        problem = Problem(task.algorithm, task.graph.open(), task.file, task.tolerance)
+        return self._driver.prepare(problem)
+
+    def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
+        measurement = self._driver.measure(source, warmup, runs)
+        return replace(measurement, answer=measurement.answer.as_plain_data())
+
+    def reply(self, name: str, arguments: Sequence[object]) -> object:
+        try:
+            return getattr(self, name)(*arguments)
+        except Exception as error:
+            failure = failures.of_exception(error)
+            # A driver's own subclass could not be unpickled without importing the driver.
+            return failures.BY_STATUS[failure.status](str(failure))
+
+
+def serve(descriptor: int) -> None:
+    os.set_inheritable(descriptor, False)
+    connection, requests = Connection(descriptor), Requests()
+    with suppress(EOFError):
+        while True:
+            connection.send(requests.reply(*connection.recv()))

@@ -1,0 +1,30 @@
+"""A worker that answers in the test's own process, and so costs no start. It cannot be stopped."""
+
+import os
+import pickle
+from unittest.mock import patch
+
+from graphbench.worker.limits import MemoryWatch
+from graphbench.worker.requests import Requests
+from graphbench.worker.supervisor import Worker
+
+
+class InProcessWorker(Worker):
+    resident_bytes = 0
+
+    def __init__(self, resources):
+        self.is_sound, self._connection, self._requests = True, self, Requests()
+        self._memory = MemoryWatch(os.getpid(), None)
+        self._variables = resources.environment()
+        del self._variables["NUMBA_NUM_THREADS"]  # which cannot change once Numba has started
+
+    def send(self, message):
+        self._message = pickle.dumps(message)
+
+    def _reply(self, timeout, request):
+        assert timeout >= 3, "a test of timeouts has to be marked `processes`"
+        with patch.dict(os.environ, self._variables):
+            return pickle.loads(pickle.dumps(self._requests.reply(*pickle.loads(self._message))))
+
+    def close(self):
+        self._requests = None
