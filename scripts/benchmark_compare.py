@@ -3,7 +3,7 @@
 Usage: .venv/bin/python scripts/benchmark_compare.py FOLDER
 
 Each trial is a whole `graphbench compare` on kron:16, appended to FOLDER/trials.jsonl, so the
-script can be stopped and started again. The 260 trials take about an hour. It needs a C compiler.
+script can be stopped and started again. The 120 trials take half an hour. It needs a C compiler.
 """
 
 import json
@@ -46,8 +46,8 @@ class Subject:
 
 
 _SUBJECTS = [
-    Subject("native", "pr", "native", "slowed", 100),
     Subject("a C program", "bfs", "mine", "mine-slowed", 30),
+    Subject("native", "pr", "native", "slowed", 30),
 ]
 
 

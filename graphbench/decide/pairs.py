@@ -2,7 +2,7 @@
 
 The two take single runs in random order, milliseconds apart, so that whatever else the machine is
 doing falls on both. What is left is each process's own luck, and so a pair is one observation.
-A program is started anew for every turn, so a pair of programs is one turn from each source.
+Between two programs, a pair is one invocation of each from every source.
 """
 
 from __future__ import annotations
@@ -30,6 +30,7 @@ BASE, VARIANT = 0, 1
 _CUTOFF_FLOOR_SECONDS = 3  # for a first call that compiles, or a machine that stalls
 _ARCS_READ_A_SECOND = 500_000  # by the slowest parser
 _LEAST_RUNS, _MOST_RUNS = 4, 48  # of a source in a pair, in fours for the midmean's sake
+_OVER_ITS_SHARE = 1.5  # of the budget: longer invocations gain more than further pairs would
 _RUNNING_OVER_STARTING = 2  # a pair's noise is mostly that of its runs, and not its luck
 
 
@@ -38,9 +39,8 @@ def cutoff_s(base: Sequence[Record], factor: float, of: Round, runs: int) -> flo
     if not (factor and base):
         return math.inf
     run_ms = max(
-        max((each.elapsed_ms or 0) / len(samples), *samples)
+        max([(each.elapsed_ms or 0) / max(1, len(each.times_ms)), *each.warmup_ms, *each.times_ms])
         for each in base
-        if (samples := each.warmup_ms + each.times_ms)
     )
     # A program reads the graph in every invocation, which is no part of its time.
     reading_s = of.workload.facts.arcs / _ARCS_READ_A_SECOND * of.systems[-1].traits.is_process
@@ -57,6 +57,9 @@ class Pairs:
     terms: Terms
     played: list[Pair] = field(default_factory=list)
     are_together: bool = True
+
+    def __post_init__(self) -> None:
+        self.is_paced = all(system.traits.can_be_paced for system in self.systems)
 
     def next(self, most_s: float) -> Pair:
         number, sources = len(self.played) + 1, self.workload.sources
@@ -88,6 +91,8 @@ class Pairs:
         notes = caveats(base[-1], variant[-1])
         if not self.are_together:
             notes += ("the two did not fit in memory together, and took turns",)
+        elif self.played[-1].reuses_workers and not self.is_paced:
+            notes += ("the programs could not alternate single runs, which is noisier",)
         return replace(found, speedup=by_pairs(*samples, error_rate), samples=samples, notes=notes)
 
 
@@ -113,12 +118,36 @@ class Pair(Round):
         for sides in [order] if self.are_together else [order[:1], order[1:]]:
             for turn in self._sweeps(sides, elapsed_s):
                 yield turn
-                if not (status := self.records[turn.side, turn.source].status).ranked:
-                    if status is Status.OUT_OF_MEMORY and self.are_together:
-                        self.records.clear()
-                        self.of.are_together = False
-                        self.of.played.pop()
+                record = self.records[turn.side, turn.source]
+                if not (record.status.ranked or _is_unfinished(record)):
+                    if not self._falls_back(record.status):
+                        yield from self._winding_up(1 - turn.side, turn.source)
                     return
+
+    def _winding_up(self, side: int, source: Source) -> Iterator[Turn]:
+        """After the other side's failure, a program that is held still gets its verdict."""
+        if _is_unfinished(self.records.get((side, source))):
+            yield from self._finishing([side], source)
+            if (status := self.records[side, source].status) is Status.UNSUPPORTED:
+                del self.records[side, source]
+                if self.cut_off_after_s:  # which then has no time of the base's to go by
+                    self._falls_back(status)
+
+    def _falls_back(self, status: Status) -> bool:
+        """Where a failure may be the pair's own doing, it is taken back for a plainer pair."""
+        if status is Status.UNSUPPORTED and self.of.is_paced:
+            self.of.is_paced = False
+        elif status is Status.OUT_OF_MEMORY and self.are_together:
+            self.of.is_paced = self.of.are_together = False
+        else:
+            return False
+        self.records.clear()
+        self.of.played.pop()
+        return True
+
+    def _finishing(self, sides: list[int], source: Source) -> Iterator[Turn]:
+        while held := [s for s in sides if _is_unfinished(self.records.get((s, source)))]:
+            yield from (self._turn(side, source) for side in held)
 
     def _sweeps(self, sides: list[int], elapsed_s: Callable[[], float]) -> Iterator[Turn]:
         """They go on for about twice as long as the pair took to start."""
@@ -126,39 +155,38 @@ class Pair(Round):
         least_s = start * self.are_together * _RUNNING_OVER_STARTING
         for sweep in range(1, 2 if self.reuses_workers else _MOST_RUNS + 1):
             for source in self.sources:
-                for side in (
-                    sides if sweep == self.number == 1 else random.sample(sides, len(sides))
-                ):
-                    yield self._turn(side, source)
+                order = sides if sweep == self.number == 1 else random.sample(sides, len(sides))
+                yield from (self._turn(side, source) for side in order)
+                yield from self._finishing(order, source)
             taken_s = elapsed_s() - start
-            if taken_s > self.most_s * len(sides) / 2 or (
-                not sweep % _LEAST_RUNS and taken_s > least_s
-            ):
+            is_enough = sweep % _LEAST_RUNS == 0 and taken_s > least_s
+            if is_enough or taken_s > self.most_s * len(sides) / 2:
                 return
 
     def _turn(self, side: int, source: Source) -> Turn:
-        """A program has a warm-up in every turn."""
+        """A program has a warm-up in every invocation."""
         is_program = self.systems[side].traits.is_process
         warmup = self.plan.warmup if is_program or (side, source) not in self.records else 0
-        turn = Turn(side, source, warmup, self._runs_an_invocation() if is_program else 1)
-        if side == BASE:
-            return turn
-        base = [r for key, r in self.of.played[0].records.items() if key[0] == BASE]
-        return turn._replace(
-            cutoff_s=cutoff_s(base, self.of.terms.cutoff, self, warmup + turn.runs)
-        )
+        runs, limit_s = self._runs_an_invocation(source) if is_program else 1, math.inf
+        if side == VARIANT:
+            base = [r for key, r in self.of.played[0].records.items() if key[0] == BASE]
+            at_once = 1 if self.of.is_paced and self.number == 1 else warmup + runs
+            limit_s = cutoff_s(base, self.of.terms.cutoff, self, at_once)
+        return Turn(side, source, warmup, runs, limit_s, self.of.is_paced)
 
-    def _runs_an_invocation(self) -> int:
-        """Runs come nearly free where reading the graph takes far longer, and they cut noise."""
-        if self.number == 1:
+    def _runs_an_invocation(self, source: Source) -> int:
+        """As many as would double the first invocation, which is mostly reading the graph."""
+        if self.number == 1 and source == self.sources[0]:
             return _LEAST_RUNS
-        affordable = min(
-            (record.elapsed_ms or 0)
-            / len(record.times_ms)
-            * _LEAST_RUNS
-            / 2
-            / fmean(record.times_ms)
-            for (side, _), record in self.of.played[0].records.items()
-            if self.systems[side].traits.is_process
-        )
-        return _LEAST_RUNS * max(1, int(min(affordable, _MOST_RUNS) / _LEAST_RUNS))
+        affordable, share_ms = float(_MOST_RUNS), self.most_s * 1e3 / len(self.sources) / 2
+        for side in (side for side, each in enumerate(self.systems) if each.traits.is_process):
+            if first := self.of.played[0].records.get((side, self.sources[0])):
+                elapsed_ms = first.elapsed_ms or 0
+                spare_ms = min(elapsed_ms, _OVER_ITS_SHARE * share_ms - elapsed_ms)
+                affordable = min(affordable, spare_ms / (fmean(first.times_ms) or math.inf))
+        return _LEAST_RUNS * max(1, round(affordable / _LEAST_RUNS))
+
+
+def _is_unfinished(record: Record | None) -> bool:
+    """Its program is held between two runs."""
+    return record is not None and record.status is Status.UNCHECKED and not record.times_ms

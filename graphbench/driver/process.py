@@ -8,7 +8,8 @@ import re
 import subprocess
 import sys
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -18,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphbench.algorithms.answer import Answer
+from graphbench.driver import pacing
 from graphbench.driver.failures import last_words, of_exit
 from graphbench.driver.interface import Clock, Driver, Failure, Measurement, Problem, Unavailable
 
@@ -41,10 +43,7 @@ class Output:
             TemporaryFile("w+", encoding="utf-8", errors="replace") as stdout,
             TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr,
         ):
-            try:
-                process = subprocess.Popen(command, cwd=folder, stdout=stdout, stderr=stderr)
-            except OSError as error:
-                raise Unavailable(f"cannot start {command[0]}: {error.strerror}") from error
+            process = _start(command, folder, stdout.fileno(), stderr.fileno())
             peak = _wait(process, timeout)
             stdout.seek(0)
             stderr.seek(0)
@@ -71,6 +70,32 @@ class Output:
     def require_success(self) -> None:
         if self.returncode:
             raise of_exit(self.program, self.returncode, self.stderr.strip() or self.stdout)
+
+
+def _start(
+    command: Sequence[str], folder: Path, stdout: int, stderr: int
+) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(command, cwd=folder, stdout=stdout, stderr=stderr)
+    except OSError as error:
+        raise Unavailable(f"cannot start {command[0]}: {error.strerror}") from error
+
+
+def _paced(
+    command: Sequence[str], folder: Path, time_line: re.Pattern[str], runs: int
+) -> Generator[None, None, tuple[Output, float]]:
+    if not pacing.is_possible():
+        raise pacing.CannotPace("this system's terminals cannot hold a program")
+    with closing(pacing.Terminal()) as terminal:
+        process = _start(command, folder, terminal.theirs, terminal.theirs)
+        try:
+            free_s = yield from pacing.paced(process, terminal, time_line, runs)
+            peak = _wait(process, None)
+        finally:
+            process.kill()
+            process.wait()
+    printed = terminal.printed.decode(errors="replace")
+    return Output(Path(command[0]).name, process.returncode, printed, "", folder, peak), free_s
 
 
 def _wait(process: subprocess.Popen[bytes], timeout: float | None) -> int | None:
@@ -121,15 +146,23 @@ class ProcessDriver(Driver):
         self.problem = problem
 
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
+        return next(filter(None, self._steps(source, warmup, runs, None)))
+
+    def _steps(
+        self, source: int | None, warmup: int, runs: int, time_line: re.Pattern[str] | None
+    ) -> Iterator[Measurement | None]:
+        """Given the line that it prints after each run, the program is held there for a step."""
         cold = not self.can_repeat()
         counts = [1] * (warmup + runs) if cold else [warmup + runs]
         self._peak_bytes = 0
-        readings = [self._invoke(source, count) for count in counts]
+        readings = []
+        for count in counts:
+            readings.append((yield from self._invoke(source, count, time_line)))
         samples_ms = [sample for reading in readings for sample in reading.samples_ms]
         timed = readings[warmup:] if cold else readings
         # A race shows in some runs only, so one that the tool objects to is the one to check.
         last = next((each for each in timed if each.answer.objection), timed[-1])
-        return Measurement(
+        yield Measurement(
             warmup_ms=samples_ms[:warmup],
             times_ms=samples_ms[warmup:],
             answer=last.answer,
@@ -139,18 +172,28 @@ class ProcessDriver(Driver):
             notes=last.notes,
         )
 
-    def _invoke(self, source: int | None, runs: int) -> Reading:
+    def _invoke(
+        self, source: int | None, runs: int, time_line: re.Pattern[str] | None
+    ) -> Generator[None, None, Reading]:
         assert self.problem.file is not None
         with TemporaryDirectory() as name:
             folder = Path(name)
             graph_file = folder / self.problem.file.name
             graph_file.symlink_to(self.problem.file)  # so that side files land here
-            output = Output.of(
-                self.command(graph_file, source, runs), self.working_folder or folder
-            )
-            output = replace(output, folder=folder)
+            command, place = self.command(graph_file, source, runs), self.working_folder or folder
+            if time_line:
+                output, free_s = yield from _paced(command, place, time_line, runs)
+            else:
+                output, free_s = Output.of(command, place), math.inf
             self._peak_bytes = max(self._peak_bytes, output.peak_memory_bytes or 0)
-            reading = self.read(output)
+            try:
+                reading = self.read(replace(output, folder=folder))
+            except Failure as failure:
+                if time_line and not output.returncode:
+                    raise pacing.CannotPace(str(failure)) from failure
+                raise
+        if time_line and sum(reading.samples_ms[1:]) > free_s * 1e3:
+            raise pacing.CannotPace("its times take in the waiting")
         if len(reading.samples_ms) != runs:
             raise Failure(
                 f"{output.program} reported {len(reading.samples_ms)} times for {runs} runs"

@@ -6,14 +6,14 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from graphbench.algorithms.answer import Answer
 from graphbench.driver.failures import last_words
-from graphbench.driver.interface import Backend, Clock, Failure, Unavailable
+from graphbench.driver.interface import Backend, Clock, Failure, Measurement, Unavailable
 from graphbench.driver.parameters import Value, spelled
 from graphbench.driver.process import Output, ProcessDriver, Reading
 from graphbench.driver.table import PLACEHOLDER, UNITS_MS, Table
@@ -52,6 +52,11 @@ class Program(ProcessDriver):
 
     def can_repeat(self) -> bool:
         return self._table.uses("runs")
+
+    def measure_in_steps(
+        self, source: int | None, warmup: int, runs: int
+    ) -> Iterator[Measurement | None]:
+        return self._steps(source, warmup, runs, self._table.time)
 
     def command(self, graph_file: Path, source: int | None, runs: int) -> Sequence[str]:
         self._runs = runs

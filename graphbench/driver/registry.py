@@ -26,6 +26,7 @@ class Traits:
     file_format: str | None = None
     is_process: bool = False
     algorithms: tuple[str, ...] = Driver.algorithms
+    can_be_paced: bool = False
 
 
 Origin = EntryPoint | Table
@@ -48,7 +49,9 @@ def references(size: int) -> list[str]:
 
 def traits(origin: Origin) -> Traits:
     if isinstance(origin, Table):
-        return Traits(origin.parameters, Program.file_format, True, origin.algorithms)
+        return Traits(
+            origin.parameters, Program.file_format, True, origin.algorithms, origin.uses("runs")
+        )
     driver = _import(origin)
     return Traits(
         tuple(driver.parameters),

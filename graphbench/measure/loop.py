@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graphbench.driver import Failure
 from graphbench.driver.interface import OutOfMemory, TimedOut
@@ -111,7 +111,11 @@ class Loop:
                 each.cut_off_after_s = turn.cutoff_s
                 failure = TimedOut(f"it was stopped after {figure(turn.cutoff_s)} s as too slow")
             return failed(record, failure, fault)
-        record = self.session.extend(record, measurement, self.clock() - start)
+        elapsed_ms = (record.elapsed_ms or 0) + (self.clock() - start) * 1e3
+        record = replace(record, elapsed_ms=round(elapsed_ms, 3))
+        if measurement is None:
+            return record
+        record = self.session.extend(record, measurement)
         if side.is_news(source, measurement.answer):
             reference = self._references.of(each, side.system)
             record = judged(record, workload, source, measurement.answer, reference, fault)

@@ -50,13 +50,12 @@ class Session:
             job=self.job,
         )
 
-    def extend(self, record: Record, measurement: Measurement, elapsed_s: float) -> Record:
+    def extend(self, record: Record, measurement: Measurement) -> Record:
         """Add a turn. The GPU is read again, since its clocks are idle ones until it has worked."""
         return replace(
             record,
             warmup_ms=[*record.warmup_ms, *map(float, measurement.warmup_ms)],
             times_ms=[*record.times_ms, *map(float, measurement.times_ms)],
-            elapsed_ms=round((record.elapsed_ms or 0) + elapsed_s * 1e3, 3),
             peak_memory_bytes=measurement.peak_memory_bytes,
             device_memory_bytes=measurement.device_memory_bytes,
             clock=measurement.clock,

@@ -62,13 +62,14 @@ class Side:
             with self._failing_for_good():
                 self.build_ms = self.worker.prepare(self._task, self.round.plan.timeout)
 
-    def measure(self, turn: Turn) -> Measurement:
+    def measure(self, turn: Turn) -> Measurement | None:
         if self.failure:
             raise self.failure
         assert self.worker is not None
         timeout = min(turn.cutoff_s, self.round.plan.timeout)
         try:
-            return self.worker.measure(turn.source, turn.warmup, turn.runs, timeout)
+            take = self.worker.step if turn.is_paced else self.worker.measure
+            return take(turn.source, turn.warmup, turn.runs, timeout)
         except Failure:
             self.close()
             raise

@@ -22,6 +22,7 @@ class Turn(NamedTuple):
     warmup: int
     runs: int
     cutoff_s: float = math.inf  # past which it is too slow to be of interest
+    is_paced: bool = False  # it goes one run further, and is repeated until its record has times
 
 
 @dataclass(eq=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from graphbench.driver import Driver, Measurement, Problem, Unsupported, failures, registry
 from graphbench.driver.parameters import Setting, Value
+from graphbench.driver.program import Program
 from graphbench.driver.registry import Origin
 from graphbench.driver.system import System
 from graphbench.errors import InputError
@@ -33,6 +34,7 @@ class Requests:
     """What a supervisor may ask for, by method name."""
 
     _driver: Driver
+    _steps: Iterator[Measurement | None] | None = None
 
     def describe(self, origin: Origin, settings: Sequence[Setting]) -> list[System] | InputError:
         try:
@@ -54,6 +56,15 @@ class Requests:
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
         measurement = self._driver.measure(source, warmup, runs)
         return replace(measurement, answer=measurement.answer.as_plain_data())
+
+    def step(self, source: int | None, warmup: int, runs: int) -> Measurement | None:
+        """Like `measure`, but a run at a time: only the last step gives the measurement."""
+        assert isinstance(self._driver, Program)
+        steps = self._steps or self._driver.measure_in_steps(source, warmup, runs)
+        self._steps = None
+        if not (measurement := next(steps)):
+            self._steps = steps
+        return measurement
 
     def reply(self, name: str, arguments: Sequence[object]) -> object:
         try:

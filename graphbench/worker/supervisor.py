@@ -96,10 +96,19 @@ class Worker:
         return build_ms
 
     def measure(self, source: int | None, warmup: int, runs: int, timeout: float) -> Measurement:
-        measurement: Measurement = self._ask(timeout, "measure", source, warmup, runs)()
+        measurement = self.step(source, warmup, runs, timeout, "measure")
+        assert measurement is not None
+        return measurement
+
+    def step(
+        self, source: int | None, warmup: int, runs: int, timeout: float, request: str = "step"
+    ) -> Measurement | None:
+        """A worker that holds a program between two runs is fit for nothing but its next step."""
+        measurement: Measurement | None = self._ask(timeout, request, source, warmup, runs)()
         self.is_sound = False
-        self._memory.require_within(measurement.peak_memory_bytes or 0)  # between two looks
-        self.is_sound = True
+        if measurement:
+            self._memory.require_within(measurement.peak_memory_bytes or 0)  # between two looks
+            self.is_sound = True
         return measurement
 
     def _ask(self, timeout: float, request: str, *arguments: object) -> Callable[[], Any]:
@@ -164,6 +173,7 @@ _LATE = {
     "describe": "the backend did not say within {seconds} whether it can run",
     "start": "starting the backend took over {seconds}",
     "prepare": "building the graph took over {seconds}. Raise --timeout",
+    "step": "a run took over {seconds}. Raise --timeout, unless it hangs",
     "measure": "its runs took over {seconds}. Raise --timeout or lower --runs, unless it hangs",
 }
 

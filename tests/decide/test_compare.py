@@ -1,4 +1,5 @@
 import json
+import sys
 from itertools import groupby
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 from support import THERE, record, rounds, store
 
 from graphbench import Status
+from graphbench.driver import pacing
 
 GATE = "--graph karate --fail-if-slower 5 --json"
 ONE_PAIR = "--graph karate --algo bfs --source 1,2 --budget 0.001 --json"
@@ -207,3 +209,51 @@ def test_the_mean_can_be_chosen_to_see_a_rare_slow_run(cli):
         cli(f"compare old new {GATE} --source 1 --statistic {s}").code for s in ("midmean", "mean")
     ]
     assert codes == [0, 5]
+
+
+PACED = """
+import os, sys, time
+name, style, runs, answer = sys.argv[1:5]
+start = time.perf_counter()
+for _ in range(int(runs)):
+    start = start if style == "carries" else time.perf_counter()
+    if style == "logs":
+        print("working", flush=True)
+    with open("order", "a") as order:
+        order.write(name)
+    time.sleep(0.01)
+    start, ms = (now := time.perf_counter()), (now - start) * 1e3
+    print(f"\\033[1m{ms}" if style == "colours" and os.isatty(1) else f"took {ms} ms")
+open(answer, "w").write("46" if style == "errs" else "45")
+"""
+
+
+def sleepers(cli, old, new):
+    Path("paced.py").write_text(PACED)
+    with Path("graphbench.toml").open("w") as file:
+        for name, style in (("a", old), ("b", new)):
+            words = [sys.executable, "-S", "paced.py", name, style, "{runs}", "{answer}", "{graph}"]
+            file.write(
+                f'[drivers.{name}]\nalgorithms = ["tc"]\ncommand = {json.dumps(words)}\n'
+                "time = 'took (?P<ms>[0-9.]+) ms'\n"
+            )
+    return cli("compare a b --graph karate --budget 0.001 --json")
+
+
+@pytest.mark.skipif(not pacing.is_possible(), reason="needs Linux's terminals")
+def test_two_programs_alternate_single_runs(cli):
+    assert sleepers(cli, "plain", "plain").json["workloads"][0]["notes"] == []
+    assert len(list(groupby(Path("order").read_text()))) >= 4
+
+
+@pytest.mark.parametrize("style", ["carries", "logs", "colours"])
+def test_a_program_that_holding_would_distort_is_never_held(cli, style):
+    outcome = sleepers(cli, "plain", style)
+    assert (outcome.json["status"], "could not alternate" in outcome.words) == ("verified", True)
+    assert Path("order").read_text().endswith("aaaaabbbbb")
+    assert len(cli("results export").json) == 2
+
+
+def test_a_held_program_still_gets_its_verdict_when_the_other_is_wrong(cli):
+    assert sleepers(cli, "errs", "plain").code == 3
+    assert cli("results export").statuses == ["wrong", "verified"]
