@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -23,7 +24,7 @@ def blocks(page, *languages):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name
 )
-def test_the_documented_commands_work(page, monkeypatch):
+def test_the_documented_commands_work(cli, page, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     if page.name == "suites.md":
         Path("study.toml").write_text("".join(text for _, text in blocks(page, "toml")))
@@ -33,9 +34,13 @@ def test_the_documented_commands_work(page, monkeypatch):
         shutil.copytree(ROOT / "docs" / "examples" / "own-program", ".", dirs_exist_ok=True)
         assert blocks(page, "toml") == [("toml", Path("graphbench.toml").read_text())]
     for language, text in blocks(page, "sh", "python"):
-        interpreter = ["sh", "-e"] if language == "sh" else [sys.executable]
-        outcome = subprocess.run([*interpreter, "-c", text], capture_output=True, text=True)
-        assert outcome.returncode == 0, outcome.stderr
+        for command in text.splitlines() if language == "sh" else [text]:
+            if command.startswith("graphbench ") and page.name != "results.md":  # one is for real
+                outcome = cli("", *shlex.split(command, comments=True)[1:])
+                assert outcome.code == 0, outcome.err
+            else:
+                interpreter = "sh" if language == "sh" else sys.executable
+                subprocess.run([interpreter, "-c", command], check=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
