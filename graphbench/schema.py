@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_args, get_type_hints
 
 import msgspec
 from msgspec import Meta
@@ -91,7 +92,30 @@ def options(described: type[Any], given: Mapping[str, Any]) -> dict[str, Any]:
     return found
 
 
-def checked(value: object, shape: Any, subject: str) -> Any:
+def split_pairs(text: str) -> tuple[str, dict[str, str]]:
+    """The name and the pairs of `NAME:key=value:key=value`."""
+    name, _, rest = text.partition(":")
+    pairs: dict[str, str] = {}
+    for pair in re.split(r":(?=[\w-]+=)", rest) if rest else ():
+        key, has_value, value = pair.partition("=")
+        if not has_value:
+            raise InputError(f"{text}: write a parameter as key=value, as in {name}:{key}=1.")
+        if key in pairs:
+            raise InputError(f"{text}: {key} is set twice. Name {name} once for each value.")
+        pairs[key] = value
+    return name, pairs
+
+
+def from_pairs(described: type[T], pairs: Mapping[str, str], kind: str) -> T:
+    """A dataclass from its fields as text. `kind` is what errors call one of them."""
+    known = {each.name: shapes(described)[each.name] for each in fields(cast(Any, described))}
+    for key in pairs.keys() - known.keys():
+        raise unknown(kind, key, known) if known else InputError(f"there is no {kind}. Drop {key}.")
+    typed = {key: checked(text, known[key], key, is_text=True) for key, text in pairs.items()}
+    return described(**typed)
+
+
+def checked(value: object, shape: Any, subject: str, *, is_text: bool = False) -> Any:
     """The value as its shape has it. A single item may stand for a list, which cannot be empty."""
     kind = _kind(shape)
     if isinstance(kind, kinds.ListType):
@@ -100,8 +124,9 @@ def checked(value: object, shape: Any, subject: str) -> Any:
         items = value if isinstance(value, list) else [value]
         return [checked(item, get_args(shape)[0], subject) for item in items]
     try:
-        return msgspec.convert(value, shape, dec_hook=lambda made, of: made(of))
-    except msgspec.ValidationError:
+        given = float(str(value)) if is_text and plain_type(shape) is float else value
+        return msgspec.convert(given, shape, strict=not is_text, dec_hook=lambda made, of: made(of))
+    except (msgspec.ValidationError, ValueError):
         shown = excerpt(value) if isinstance(value, str) else excerpt(str(value)).strip("'\"")
     if isinstance(kind, kinds.LiteralType):
         choices = get_args(shape)

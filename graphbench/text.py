@@ -71,3 +71,7 @@ def listed(items: Iterable[str]) -> str:
     """As in a sentence: a, b and c."""
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def joined(*clauses: str) -> str:
+    return "; ".join(filter(None, clauses))

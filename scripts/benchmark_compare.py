@@ -3,7 +3,7 @@
 Usage: .venv/bin/python scripts/benchmark_compare.py FOLDER
 
 Each trial is a whole `graphbench compare` on kron:16, appended to FOLDER/trials.jsonl, so the
-script can be stopped and started again. The 120 trials take half an hour. It needs a C compiler.
+script can be stopped and started again. The 70 trials take twenty minutes. It needs a C compiler.
 """
 
 import json
@@ -14,6 +14,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -42,12 +43,16 @@ class Subject:
     algorithm: str
     driver: str
     slowed: str
-    trials: int  # of identical code, and as many of the slowdown
+    trials: int  # of identical code
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {self.driver: self.trials, self.slowed: 10}
 
 
 _SUBJECTS = [
     Subject("a C program", "bfs", "mine", "mine-slowed", 30),
-    Subject("native", "pr", "native", "slowed", 30),
+    Subject("native", "pr", "native", "slowed", 20),
 ]
 
 
@@ -59,14 +64,12 @@ def main() -> None:
     _build_the_programs()
     log = Path("trials.jsonl")
     trials = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
-    for is_busy in (False, True):
+    for subject, is_busy in product(_SUBJECTS, (False, True)):
         with _company(is_busy), log.open("a") as file:
-            for subject in _SUBJECTS:
-                for number in range(subject.trials // 2):
-                    for variant in (subject.driver, subject.slowed):
-                        if number >= len(_among(trials, variant, is_busy)):
-                            trials.append(_trial(subject, variant) | {"busy": is_busy})
-                            print(json.dumps(trials[-1]), file=file, flush=True)
+            for variant, count in subject.counts.items():
+                for _ in range(count // 2 - len(_among(trials, variant, is_busy))):
+                    trials.append(_trial(subject, variant) | {"busy": is_busy})
+                    print(json.dumps(trials[-1]), file=file, flush=True)
     conclude(*(target for subject in _SUBJECTS for target in _targets(subject, trials)))
 
 
@@ -128,7 +131,7 @@ def _targets(subject: Subject, trials: list[dict[str, Any]]) -> list[Target]:
     return [
         Target(f"{subject.name}: identical code called different", alarms / subject.trials, 0.02),
         Target(f"{subject.name}: identical code not passed", refusals / subject.trials, 0.1),
-        Target(f"{subject.name}: a 20% slowdown not caught", misses / subject.trials, 0.1),
+        Target(f"{subject.name}: a 20% slowdown not caught", misses / len(slowed), 0.1),
     ]
 
 

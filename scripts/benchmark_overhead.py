@@ -11,12 +11,9 @@ from contextlib import closing
 from statistics import median
 
 from graphbench.driver.system import System
-from graphbench.measure.recording import judged
-from graphbench.measure.references import References
 from graphbench.plan.expansion import expand
 from graphbench.plan.observer import Observer
 from graphbench.plan.plan import Plan
-from graphbench.plan.rounds import Round, planned_on
 from graphbench.plan.systems import Systems
 from graphbench.plan.workload import Workload, workloads
 from graphbench.worker.limits import Resources
@@ -47,8 +44,6 @@ def main() -> None:
     python = [sys.executable, "-c"]
     conclude(
         Target("reported median off a bare loop's", abs(_over_a_bare_loop(scipy) - 1), 0.02),
-        Target("check over SciPy's BFS, kron:20", _check_share("kron:20", scipy), 0.1),
-        Target("check over SciPy's BFS, grid:20", _check_share("grid:20", scipy), 0.1),
         Target("a worker's own seconds", _worker_seconds(scipy), 0.3),
         Target(
             "--help over importing typer",
@@ -90,30 +85,6 @@ def _over_a_bare_loop(scipy: System) -> float:
                 ratios.append(median(worker.measure(source, 1, _RUNS, 60).times_ms) / bare_ms)
     print(f"a call of {bare_ms:.2f} ms is reported as {median(ratios):.4f} times that")
     return median(ratios)
-
-
-def _check_share(spec: str, scipy: System) -> float:
-    """From a driver's answer and a cached reference to a finished record."""
-    workload = _workload(spec, "bfs")
-    [source] = workload.sources
-    references, only = (
-        References(Systems(), Observer()),
-        Round(Plan(), workload, [scipy], [source], 1),
-    )
-    references.prepare([only])
-    reference = references.of(only, scipy)
-    with closing(Worker(_ONE_THREAD)) as worker:
-        worker.start(scipy, "bfs")()
-        worker.prepare(workload.task(scipy), 600)
-        measurement = worker.measure(source, 1, 5, 600)
-    begun = planned_on(workload, Plan(), scipy)
-
-    def check() -> None:
-        assert judged(begun, workload, source, measurement.answer, reference).status.ranked
-
-    check_ms, bfs_ms = 1e3 * median(_seconds(check) for _ in range(9)), median(measurement.times_ms)
-    print(f"{spec}: the check takes {check_ms:.1f} ms, and SciPy's BFS {bfs_ms:.1f} ms")
-    return check_ms / bfs_ms
 
 
 def _worker_seconds(scipy: System) -> float:

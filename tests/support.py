@@ -12,7 +12,7 @@ import networkx as nx
 import numpy as np
 from hypothesis import strategies as st
 
-from graphbench import Record, Status
+from graphbench import Record, Status, algorithms
 from graphbench.driver import Clock, Problem, registry
 from graphbench.graph.cleaning import RawGraph, clean
 from graphbench.graph.ids import VertexIds
@@ -63,8 +63,9 @@ def edge_lists(draw, weights=WEIGHTS, least_edges=0):
 def solve(name, algorithm, graph, source=None, **params):
     """A library driver's answer, in this process."""
     driver = registry.create(_origins()[name], params)
-    driver.start(algorithm)
-    driver.problem = Problem(algorithm, graph)
+    posed = algorithms.named(algorithm)
+    driver.start(posed.name)
+    driver.problem = Problem(posed.name, graph, **posed.params)
     driver.build(driver.problem)
     return driver.measure(source, 0, 1).answer
 

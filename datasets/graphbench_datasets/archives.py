@@ -21,6 +21,7 @@ _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz|zst))?)$", re.IGNORECASE)
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _GRAPH_SUFFIXES = (".mtx", ".e", ".edges", ".el", ".wel", ".csv", ".tsv", ".txt")  # best first
 _LDBC_SUFFIXES = (".v", ".properties")
+_LDBC_OUTPUTS = ("BFS", "CDLP", "LCC", "PR", "SSSP", "WCC")
 _GAP_SOURCES = "_sources.mtx"
 _MAX_MEMBERS = 10_000
 
@@ -36,6 +37,8 @@ class Contents:
         if self.is_suitesparse:  # side data is Matrix Market too, so the path has to be exact
             own = (f"{self.name}.mtx", self.name + _GAP_SOURCES)
             return member.parent == PurePosixPath(self.name) and member.name in own
+        if member.name in (f"{self.name}-{each}" for each in _LDBC_OUTPUTS):
+            return True
         return member.stem == self.name and member.suffix in _GRAPH_SUFFIXES + _LDBC_SUFFIXES
 
 

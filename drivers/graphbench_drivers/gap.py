@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from graphbench.driver import (
-    MAX_ITERATIONS,
     Answer,
     Backend,
     Clock,
+    Graph,
+    Measurement,
     Output,
     Parameter,
     Problem,
@@ -25,17 +27,22 @@ from graphbench.driver import (
     Unavailable,
     Unsupported,
 )
+from graphbench_drivers import reasons
 from graphbench_drivers.delta import automatic_delta, delta_parameter
+from graphbench_drivers.levels import level_sizes
 
 _VARIABLE = "GRAPHBENCH_GAP_DIR"
 _PAGERANKS = ("pr", "pr_spmv")  # GAP's own benchmark runs the first
-_PROGRAMS = ("bfs", "sssp", *_PAGERANKS, "tc")
+_PROGRAMS = ("bfs", "sssp", *_PAGERANKS, "tc", "cc", "bc")
 _IN_PLACE = "updates its ranks in place (Gauss-Seidel), and so takes another number of steps"
 _CLOCK = Clock("wall", "one call of the kernel, timed by the program to 0.01 ms")
 _INFINITY = 2**30 - 1
 
 
 class Gap(ProcessDriver):
+    algorithms = ("bfs", "sssp", "pr", "tc", "wcc", "bc")
+    honours = ("iterations",)
+    lacks = reasons.absent("GAP", "lcc", "cdlp") | {"damping": "its damping is fixed at 0.85"}
     file_format = "gap"
     parameters = (
         Parameter("dir", str, f"the folder of the programs, in place of {_VARIABLE}"),
@@ -63,8 +70,11 @@ class Gap(ProcessDriver):
     def prepare(self, problem: Problem) -> None:
         super().prepare(problem)
         graph, programs = problem.graph, self._programs()
-        name = str(self.params["pagerank"]) if problem.algorithm == "pr" else problem.algorithm
+        pagerank = "pr_spmv" if problem.iterations else str(self.params["pagerank"])
+        name = {"pr": pagerank, "wcc": "cc"}.get(problem.algorithm, problem.algorithm)
         self._notes: tuple[str, ...] = ()
+        if problem.iterations:
+            self._notes = ("the program is pr_spmv, whose steps are synchronous",)
         if name == "pr" and name not in programs and "pr_spmv" in programs:
             name, self._notes = "pr_spmv", ("pr is not built, so this is the older pr_spmv",)
         if name not in programs:
@@ -75,17 +85,36 @@ class Gap(ProcessDriver):
         self._delta = self.params.get("delta") or min(
             _INFINITY, max(1, round(automatic_delta(graph)))
         )
-        self._verifies = self.params["verify"] and problem.algorithm != "tc"  # tc's total is whole
+        # tc's total is whole, and pr's check is of convergence.
+        self._verifies = self.params["verify"] and name != "tc" and not problem.iterations
+        self._steps_taken = problem.iterations
+        if problem.algorithm == "pr" and not problem.iterations:
+            self._steps_taken = self._count_steps()
+
+    def _count_steps(self) -> int | None:
+        """In a run of its own, since GAP logs them inside its clock."""
+        assert self.problem.file is not None
+        rule = ["-t", str(self.problem.tolerance), "-i", str(self.problem.max_iterations)]
+        command = [str(self._program), "-f", self.problem.file.name, "-n", "1", "-l", *rule]
+        log = Output.of(command, self.problem.file.parent).stdout
+        return len(re.findall(r"^ *\d+ +[\d.]+$", log, re.MULTILINE)) or None
+
+    def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
+        if self.problem.algorithm == "bc" and source is not None:
+            self._source, self._others = source, sum(level_sizes(self.problem.graph, source)[1:])
+            if not self._others:
+                raise Unsupported("GAP would divide by 0, from a source that has no arcs")
+        return super().measure(source, warmup, runs)
 
     def command(self, graph_file: Path, source: int | None, runs: int) -> Sequence[str]:
         options: dict[str, list[object]] = {
             "bfs": ["-r", source],
             "sssp": ["-r", source, "-d", self._delta],
-            "pr": ["-t", self.problem.tolerance, "-i", MAX_ITERATIONS],
-            "tc": [],
+            "pr": ["-t", self.problem.tolerance, "-i", self.problem.max_iterations],
+            "bc": ["-r", source],
         }
         words = [self._program, "-f", graph_file.name, "-n", runs, "-a"]
-        words += options[self.problem.algorithm]
+        words += options.get(self.problem.algorithm, [])
         if self._verifies:
             words.append("-v")
         return list(map(str, words))
@@ -102,9 +131,10 @@ class Gap(ProcessDriver):
             verdicts = re.findall(r"^Verification: +(\w+)$", output.stdout, re.MULTILINE)
             if len(verdicts) != len(trials):
                 raise output.missing("verification of every trial")
-            if set(verdicts) != {"PASS"}:
+            if set(verdicts) == {"PASS"}:
+                answer = replace(answer, assurance="GAP's own serial check passes in every trial")
+            elif not _fails_by_rounding(output, graph):
                 answer = replace(answer, objection="GAP's own verification fails")
-            answer = replace(answer, assurance="GAP's own serial check passes in every trial")
         is_automatic = algorithm == "sssp" and not self.params.get("delta")
         notes = (f"the automatic delta is {self._delta}",) if is_automatic else ()
         return Reading(
@@ -119,24 +149,27 @@ class Gap(ProcessDriver):
                 arcs = output.field(r"BFS Tree has \d+ nodes and (\d+) edges", "summary")
                 return Answer(reached=int(reached), reached_arcs=int(arcs))
             case "sssp":
-                may_overflow = graph.weight_range[1] * graph.vertices >= _INFINITY
-                return Answer(
-                    reached=int(output.field(r"SSSP Tree reaches (\d+) nodes", "summary")),
-                    suspect="its distances may have overflowed 2^30" if may_overflow else "",
-                )
+                reached = output.field(r"SSSP Tree reaches (\d+) nodes", "summary")
+                return Answer(reached=int(reached), limit=_INFINITY)
             case "pr":
-                top = re.findall(r"^(\d+):(\S+)$", output.stdout, re.MULTILINE)
-                if len(top) != min(5, graph.vertices):
-                    raise output.missing("top five ranks")
-                vertices, ranks = output.numbers(top, "ranks").T
                 rule = StoppingRule("l1", self.problem.tolerance, "dropped")
-                return Answer(
-                    values=ranks,
-                    vertices=vertices.astype(np.int64),
-                    precision="float32",
-                    digits=6,
+                return replace(
+                    _top_five(output, graph),
+                    iterations=self._steps_taken,
                     rule=None if graph.out_degrees.all() else rule,
                     solver=_IN_PLACE if self._program.name == "pr" else "",
+                )
+            case "wcc":
+                return Answer(components=int(output.field(r"There are (\d+) comp", "summary")))
+            case "bc":  # it divides by the source's dependency on itself, which is the largest
+                top = _top_five(output, graph)
+                is_other = np.asarray(top.vertices) != self._source
+                return replace(
+                    top,
+                    values=top.numbers[is_other],
+                    vertices=np.asarray(top.vertices)[is_other],
+                    scale=1 / self._others,
+                    limit=sys.float_info.max,
                 )
             case "tc":
                 return Answer(triangles=int(output.field(r"(\d+) triangles$", "total")))
@@ -154,3 +187,18 @@ class Gap(ProcessDriver):
         if not (found := {key: path for key, path in paths.items() if os.path.isfile(path)}):
             raise Unavailable(f"{name} holds none of GAP's programs. Run make there")
         return found
+
+
+def _top_five(output: Output, graph: Graph) -> Answer:
+    top = re.findall(r"^(\d+):(\S+)$", output.stdout, re.MULTILINE)
+    if len(top) != min(5, graph.vertices):
+        raise output.missing("top five values")
+    vertices, values = output.numbers(top, "values").T
+    return Answer(values=values, vertices=vertices.astype(np.int64), precision="float32", digits=6)
+
+
+def _fails_by_rounding(output: Output, graph: Graph) -> bool:
+    """GAP holds PageRank's equations to the tolerance, which float32 sums at a hub cannot meet."""
+    errors = re.findall(r"^Total Error: +([\d.]+)$", output.stdout, re.MULTILINE)
+    bound = 1e-5 + 2.0**-22 * graph.in_degrees.max()  # it prints five decimals
+    return bool(errors) and max(map(float, errors)) <= bound

@@ -7,20 +7,21 @@ import numpy as np
 from graphblas import binary, monoid, semiring, unary
 
 from graphbench.driver import (
-    DAMPING,
-    MAX_ITERATIONS,
     Answer,
     Backend,
-    Failure,
     LibraryDriver,
     Problem,
     Unsupported,
 )
+from graphbench_drivers import reasons
 
 _PULL_SHARE = 0.02  # of the vertices: a wider BFS frontier pulls
 
 
 class GraphBLAS(LibraryDriver):
+    honours = ("iterations", "damping")
+    lacks = reasons.absent("GraphBLAS, a library of matrix operations,", "wcc", "lcc", "cdlp", "bc")
+
     def probe(self) -> Backend:
         library = ".".join(map(str, gb.ss.about["library_version"]))
         return Backend(library, {"python-graphblas": gb.__version__})
@@ -45,7 +46,7 @@ class GraphBLAS(LibraryDriver):
             case "sssp":
                 result = _distances(self._out, source)
             case "pr":
-                result = _ranks(self._in, self.problem)
+                result, self._steps = _ranks(self._in, self.problem)
             case "tc":
                 result = _triangles(self._out)
             case other:
@@ -55,7 +56,8 @@ class GraphBLAS(LibraryDriver):
     def answer(self, result: Any) -> Answer:
         if self.problem.algorithm == "tc":
             return Answer(triangles=result.value)
-        return Answer(values=result.to_dense(fill_value=np.inf, dtype=float))
+        steps = self._steps if self.problem.algorithm == "pr" else None
+        return Answer(values=result.to_dense(fill_value=np.inf, dtype=float), iterations=steps)
 
     def notes(self) -> tuple[str, ...]:
         return ("the algorithm is graphbench's code, in GraphBLAS operations",)
@@ -87,20 +89,20 @@ def _distances(outgoing: Any, source: int | None) -> Any:
     return distances
 
 
-def _ranks(incoming: Any, problem: Problem) -> Any:
-    count, degrees = incoming.nrows, problem.graph.out_degrees
-    shares = gb.Vector.from_dense(DAMPING / np.maximum(degrees, 1))
+def _ranks(incoming: Any, problem: Problem) -> tuple[Any, int]:
+    count, degrees, damping = incoming.nrows, problem.graph.out_degrees, problem.damping
+    shares = gb.Vector.from_dense(damping / np.maximum(degrees, 1))
     dangling = gb.Vector.from_coo(np.flatnonzero(degrees == 0), True, size=count)
     ranks = gb.Vector.from_scalar(1 / count, count)
-    for _ in range(MAX_ITERATIONS):
+    step, change = 0, np.inf
+    while not problem.is_done(step, change):
         stranded = ranks.inner(dangling, semiring.plus_first).new().get(0.0)
         previous = ranks
-        ranks = gb.Vector.from_scalar((1 - DAMPING + DAMPING * stranded) / count, count)
+        ranks = gb.Vector.from_scalar((1 - damping + damping * stranded) / count, count)
         ranks(binary.plus) << incoming.mxv(previous.ewise_mult(shares).new(), semiring.plus_second)
         previous(binary.minus) << ranks
-        if unary.abs(previous).new().reduce(monoid.plus).new().value < problem.tolerance:
-            return ranks
-    raise Failure(f"PageRank did not converge in {MAX_ITERATIONS} iterations")
+        step, change = step + 1, unary.abs(previous).new().reduce(monoid.plus).new().value
+    return ranks, step
 
 
 def _triangles(matrix: Any) -> Any:

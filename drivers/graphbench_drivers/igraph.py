@@ -1,19 +1,27 @@
 """igraph: a C core, on one thread except in PageRank."""
 
+import sys
 from typing import Any
 
 import igraph
 import numpy as np
 
-from graphbench.driver import DAMPING, Answer, Backend, LibraryDriver, Problem, Unsupported
+from graphbench.driver import Answer, Backend, LibraryDriver, Problem, Unsupported
+from graphbench_drivers import reasons
 
 
 class IGraph(LibraryDriver):
+    algorithms = ("bfs", "sssp", "pr", "tc", "wcc", "lcc", "bc")
+    honours = ("damping",)
+    lacks = {"cdlp": reasons.ASYNCHRONOUS, "iterations": "its PageRank takes no number of steps"}
+
     def probe(self) -> Backend:
         return Backend(igraph.__version__)
 
     def build(self, problem: Problem) -> None:
         graph = problem.graph
+        if problem.algorithm == "lcc" and graph.directed:
+            raise Unsupported(reasons.UNDIRECTED_ONLY)
         tails, heads, weights = graph.edge_list()
         # Lists, since igraph reads them several times faster than arrays.
         edges = zip(tails.tolist(), heads.tolist(), strict=True)
@@ -27,9 +35,15 @@ class IGraph(LibraryDriver):
             case "sssp":
                 return self._graph.distances(source, None, self._weights, "out", "dijkstra")[0]
             case "pr":
-                return self._graph.pagerank(damping=DAMPING)
+                return self._graph.pagerank(damping=self.problem.damping)
             case "tc":  # list_triangles would hold every triangle in memory
                 return self._graph.transitivity_undirected(mode="zero")
+            case "wcc":
+                return self._graph.connected_components(mode="weak").membership
+            case "lcc":
+                return self._graph.transitivity_local_undirected(mode="zero")
+            case "bc":
+                return self._graph.betweenness(sources=[source])
             case other:
                 raise Unsupported(f"it has no {other}")
 
@@ -45,6 +59,9 @@ class IGraph(LibraryDriver):
         if self.problem.algorithm == "pr":
             solver = "is solved by PRPACK, to a tighter tolerance that cannot be set"
             return Answer(values=np.array(result), solver=solver)
+        if self.problem.algorithm == "bc":
+            scale = 1 if self.problem.graph.directed else 0.5
+            return Answer(values=np.array(result), scale=scale, limit=sys.float_info.max)
         return Answer(values=np.array(result))
 
     def notes(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""NetworKit: C++, with OpenMP in PageRank and triangle counting."""
+"""NetworKit: C++, with OpenMP in PageRank, triangle counting and clustering."""
 
 from typing import Any
 
@@ -6,22 +6,30 @@ import networkit as nk
 import numpy as np
 
 from graphbench.driver import (
-    DAMPING,
-    MAX_ITERATIONS,
     Answer,
     Backend,
     LibraryDriver,
     Problem,
     Unsupported,
 )
+from graphbench_drivers import reasons
 
 
 class NetworKit(LibraryDriver):
+    algorithms = ("bfs", "sssp", "pr", "tc", "wcc", "lcc")
+    honours = ("iterations", "damping")
+    lacks = {
+        "cdlp": reasons.ASYNCHRONOUS,
+        "bc": "its betweenness is from all sources or from random ones, never from a given one",
+    }
+
     def probe(self) -> Backend:
         return Backend(nk.__version__)
 
     def build(self, problem: Problem) -> None:
         graph, algorithm = problem.graph, problem.algorithm
+        if algorithm == "lcc" and graph.directed:
+            raise Unsupported(reasons.UNDIRECTED_ONLY)
         # On an undirected graph its PageRank would leak the rank of isolated vertices.
         directed = graph.directed or algorithm == "pr"
         tails, heads, weights = (
@@ -42,14 +50,19 @@ class NetworKit(LibraryDriver):
             case "sssp":
                 return nk.distance.Dijkstra(self._graph, source, storePaths=False).run()
             case "pr":
-                sinks = nk.centrality.SinkHandling.DistributeSinks
+                problem, sinks = self.problem, nk.centrality.SinkHandling.DistributeSinks
                 pagerank = nk.centrality.PageRank(
-                    self._graph, damp=DAMPING, tol=self.problem.tolerance, distributeSinks=sinks
+                    self._graph, damp=problem.damping, tol=problem.tolerance, distributeSinks=sinks
                 )
-                pagerank.norm, pagerank.maxIterations = nk.centrality.Norm.L1_NORM, MAX_ITERATIONS
+                pagerank.norm = nk.centrality.Norm.L1_NORM
+                pagerank.maxIterations = problem.max_iterations
                 return pagerank.run()
-            case "tc":
+            case "tc" | "lcc":
                 return nk.centrality.LocalClusteringCoefficient(self._graph, turbo=True).run()
+            case "wcc" if self._graph.isDirected():
+                return nk.components.WeaklyConnectedComponents(self._graph).run()
+            case "wcc":  # its parallel class propagates labels, and is slower on a long path
+                return nk.components.ConnectedComponents(self._graph).run()
             case other:
                 raise Unsupported(f"it has no {other}")
 
@@ -59,7 +72,11 @@ class NetworKit(LibraryDriver):
             at_vertices = np.rint(np.array(result.scores()) * (degrees * (degrees - 1) // 2))
             return Answer(triangles=int(at_vertices.sum(dtype=np.int64)) / 3)
         if self.problem.algorithm == "pr":
+            return Answer(values=np.array(result.scores()), iterations=result.numberOfIterations())
+        if self.problem.algorithm == "lcc":
             return Answer(values=np.array(result.scores()))
+        if self.problem.algorithm == "wcc":
+            return Answer(values=np.array(result.getPartition().getVector()))
         distances = np.asarray(result.getDistances(asarray=True))
         return Answer(values=np.where(distances == np.finfo(np.float64).max, np.inf, distances))
 

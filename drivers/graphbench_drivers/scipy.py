@@ -1,44 +1,46 @@
-"""SciPy, on one thread. Only its Dijkstra is used as it comes: see `_OURS`."""
+"""SciPy, on one thread. Only its Dijkstra and components are used as they come: see `_OURS`."""
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, dijkstra
+from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
 
-from graphbench.driver import (
-    DAMPING,
-    MAX_ITERATIONS,
-    Answer,
-    Backend,
-    Failure,
-    LibraryDriver,
-    Problem,
-    Unsupported,
-)
+from graphbench.algorithms.betweenness import dependencies
+from graphbench.algorithms.clustering import coefficients
+from graphbench.algorithms.label_propagation import propagate
+from graphbench.algorithms.triangles import count_triangles
+from graphbench.driver import Answer, Backend, LibraryDriver, Problem, Unsupported
 
 _OURS = {
     "bfs": "graphbench's code derives the depths from SciPy's search, inside the clock",
     "pr": "the power iteration is graphbench's code, on SciPy's sparse product",
     "tc": "the counting is graphbench's code, on SciPy's sparse product",
+    **dict.fromkeys(
+        ("lcc", "cdlp", "bc"), "the algorithm is graphbench's code, on SciPy's matrices"
+    ),
 }
-_WEDGES_PER_BLOCK = 1 << 24
 
 
 class SciPy(LibraryDriver):
+    algorithms = ("bfs", "sssp", "pr", "tc", "wcc", "lcc", "cdlp", "bc")
+    honours = ("iterations", "damping")
+
     def probe(self) -> Backend:
         return Backend(scipy.__version__, {"numpy": np.__version__})
 
     def build(self, problem: Problem) -> None:
-        if problem.algorithm in ("bfs", "sssp") and problem.graph.arcs >= 2**31:
+        graph, algorithm = problem.graph, problem.algorithm
+        if algorithm in ("bfs", "sssp", "wcc") and graph.arcs >= 2**31:
             raise Unsupported("SciPy's graph searches index with 32 bits, so under 2^31 arcs")
-        self._matrix = problem.graph.to_scipy()
-        if problem.algorithm == "pr" and problem.graph.directed:
+        self._matrix: csr_array[Any] = (
+            graph.both_ways() if algorithm in ("lcc", "cdlp") else graph.to_scipy()
+        )
+        if algorithm == "pr" and graph.directed:
             self._matrix = self._matrix.T.tocsr()
 
     def solve(self, source: int | None) -> Any:
@@ -49,14 +51,29 @@ class SciPy(LibraryDriver):
             case "sssp", int(start):
                 return dijkstra(self._matrix, indices=[start])[0]
             case "pr", _:
-                return _ranks(self._matrix, self.problem.graph.out_degrees, self.problem.tolerance)
+                ranks, self._steps = _ranks(self._matrix, self.problem)
+                return ranks
             case "tc", _:
-                return _triangles(self._matrix)
+                return count_triangles(self._matrix)
+            case "wcc", _ if self.problem.graph.directed:
+                return connected_components(self._matrix, connection="weak")[1]
+            case "wcc", _:  # the same, without a transpose
+                return connected_components(self._matrix, connection="strong")[1]
+            case "lcc", _:
+                return coefficients(self._matrix)
+            case "cdlp", _:
+                return propagate(self._matrix, self.problem.iterations or 0)
+            case "bc", int(start):
+                return dependencies(self._matrix, start)
             case other, _:
                 raise Unsupported(f"it has no {other}")
 
     def answer(self, result: Any) -> Answer:
-        return Answer(triangles=result) if self.problem.algorithm == "tc" else Answer(values=result)
+        if self.problem.algorithm == "tc":
+            return Answer(triangles=result)
+        return Answer(
+            values=result, iterations=self._steps if self.problem.algorithm == "pr" else None
+        )
 
     def notes(self) -> tuple[str, ...]:
         return (_OURS[self.problem.algorithm],) if self.problem.algorithm in _OURS else ()
@@ -76,32 +93,13 @@ def _depths(matrix: csr_array[Any], source: int) -> NDArray[np.float64]:
     return depths
 
 
-def _ranks(
-    incoming: csr_array[Any], out_degrees: NDArray[np.int64], tolerance: float
-) -> NDArray[np.float64]:
-    count = len(out_degrees)
-    dangling, shares = np.flatnonzero(out_degrees == 0), DAMPING / np.maximum(out_degrees, 1)
+def _ranks(incoming: csr_array[Any], problem: Problem) -> tuple[NDArray[np.float64], int]:
+    count, degrees, damping = problem.graph.vertices, problem.graph.out_degrees, problem.damping
+    dangling, shares = np.flatnonzero(degrees == 0), damping / np.maximum(degrees, 1)
     ranks = np.full(count, 1 / count)
-    for _ in range(MAX_ITERATIONS):
+    step, change = 0, np.inf
+    while not problem.is_done(step, change):
         previous, ranks = ranks, incoming @ (ranks * shares)
-        ranks += (1 - DAMPING + DAMPING * previous[dangling].sum()) / count
-        if np.abs(ranks - previous).sum() < tolerance:
-            return np.asarray(ranks)
-    raise Failure(f"PageRank did not converge in {MAX_ITERATIONS} iterations")
-
-
-def _triangles(matrix: csr_array[Any]) -> int:
-    """Point each edge at its end of higher degree, and count the two-step paths that close."""
-    degrees = np.diff(matrix.indptr)
-    rank = np.empty(len(degrees), np.int32)
-    rank[np.argsort(degrees, kind="stable")] = np.arange(len(degrees))
-    tails, heads = np.repeat(rank, degrees), rank[matrix.indices]
-    is_upward = tails < heads
-    ends = tails[is_upward], heads[is_upward]
-    upward = csr_array((np.ones(len(ends[0]), np.int32), ends), shape=matrix.shape)
-
-    # SciPy cannot mask a product, so blocks of rows keep the unmasked one small.
-    wedges = np.cumsum(upward @ np.diff(upward.indptr).astype(np.int64))
-    starts = np.unique(wedges.searchsorted(np.arange(0, wedges[-1], _WEDGES_PER_BLOCK)))
-    blocks = (upward[start:stop] for start, stop in pairwise([*starts, len(degrees)]))
-    return sum(int((block @ upward).multiply(block).data.sum(dtype=np.int64)) for block in blocks)
+        ranks += (1 - damping + damping * previous[dangling].sum()) / count
+        step, change = step + 1, np.abs(ranks - previous).sum()
+    return np.asarray(ranks), step

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import chain
 from pkgutil import iter_modules
 
+from graphbench import schema
 from graphbench.algorithms.base import Algorithm
-from graphbench.errors import unknown
+from graphbench.errors import InputError, unknown
 
 DEFAULT = ("bfs", "sssp", "pr", "tc")
 
@@ -17,17 +19,23 @@ _FOUND = {
 }
 ALGORITHMS = {each.name: each() for each in sorted(_FOUND, key=lambda each: each.place)}
 _BY_ANY_NAME = {
-    name: algorithm
+    name: type(algorithm)
     for algorithm in ALGORITHMS.values()
     for name in (algorithm.name, *algorithm.aliases)
 }
 
 
-def named(name: str) -> Algorithm:
+def named(text: str) -> Algorithm:
+    """From `NAME[:key=value...]`."""
+    name, pairs = schema.split_pairs(text)
+    if "=" in name:
+        raise InputError(f"{text} is a parameter. Write NAME:a=1:b=2, with colons.")
     if name.lower() not in _BY_ANY_NAME:
         raise unknown("algorithm", name, _BY_ANY_NAME)
-    return _BY_ANY_NAME[name.lower()]
+    with schema.at(text):
+        return schema.from_pairs(_BY_ANY_NAME[name.lower()], pairs, f"{name} parameter")
 
 
 def chosen(names: Sequence[str]) -> list[Algorithm]:
-    return list(dict.fromkeys(map(named, names or DEFAULT)))
+    each = (ALGORITHMS if name.lower() == "all" else [name] for name in names or DEFAULT)
+    return list(dict.fromkeys(map(named, chain.from_iterable(each))))

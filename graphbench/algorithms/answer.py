@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from graphbench.graph import cache
 
 Vector = NDArray[np.float64]
 
@@ -31,6 +35,8 @@ class StoppingRule:
             "dropped": ", and drops the rank of dangling vertices",
             "extra-vertex": ", and links dangling vertices to an extra vertex",
         }[self.dangling]
+        if not self.threshold:  # as with a fixed number of steps
+            return extra.removeprefix(", and ") or "takes a fixed number of steps"
         return f"stops when the {change} change is under {self.threshold:g}{extra}"
 
 
@@ -39,7 +45,7 @@ class Answer:
     """As much of a result as a backend reveals."""
 
     values: NDArray[Any] | None = None
-    """Depths, distances (both `inf` if unreached), ranks, or the triangles at each vertex."""
+    """One for each vertex. A search has `inf` where it did not reach, and a label is a vertex."""
     vertices: NDArray[Any] | None = None
     """The vertices that `values` belong to, if they are not all the vertices in order."""
     triangles: float | None = None
@@ -48,10 +54,18 @@ class Answer:
     """How many vertices a search reached, for a tool that prints no more than that."""
     reached_arcs: int | None = None
     """How many arcs leave them."""
+    components: int | None = None
+    """How many components there are, for a tool that prints no more than that."""
+    iterations: int | None = None
+    """The steps that it took, if it tells."""
+    scale: float = 1
+    """For bc: `values` are this many times the dependencies."""
+    limit: float = math.inf
+    """The distance, or the count of paths or triangles, from which on the backend overflows."""
     precision: Literal["float64", "float32"] = "float64"
     """The arithmetic that the backend used."""
     digits: int | None = None
-    """The significant digits that `values` were printed with, if they were."""
+    """The significant digits that `values` or `triangles` were printed with, if they were."""
     decimals: int | None = None
     """Or the places after the point."""
     rule: StoppingRule | None = None
@@ -74,12 +88,20 @@ class Answer:
         is_printed_short = self.decimals is not None or (self.digits or 16) < 16
         return self.precision == "float64" and not (is_printed_short or self.rule)
 
+    @cached_property
+    def digest(self) -> str:
+        """Equal for answers that are the same to the bit."""
+        arrays = [np.asarray(each) for each in (self.values, self.vertices) if each is not None]
+        rest = replace(self, values=None, vertices=None)
+        return cache.key(rest, *((each.shape, cache.array_checksum(each)) for each in arrays))
+
     def as_plain_data(self) -> Answer:
-        """With NumPy arrays and Python numbers in place of whatever types the backend uses."""
+        """In NumPy's and Python's types, and in memory that the backend will not write again."""
         return replace(
             self,
-            values=None if self.values is None else self.numbers,
-            vertices=None if self.vertices is None else np.asarray(self.vertices, np.int64),
+            iterations=None if self.iterations is None else int(self.iterations),
+            values=None if self.values is None else np.array(self.values, np.float64),
+            vertices=None if self.vertices is None else np.array(self.vertices, np.int64),
             triangles=None if self.triangles is None else float(self.triangles),
         )
 
@@ -93,14 +115,19 @@ class Answer:
             return None
         return self.numbers if self.vertices is None else self.numbers[np.argsort(self.vertices)]
 
-    def print_error(self) -> Vector | float:
-        """How far printing may have moved each value: half a unit of its last digit."""
-        if self.decimals is not None:  # but a value that has hardly a digit left proves nothing
-            return np.minimum(0.5 * 10.0**-self.decimals * (1 + 1e-6), np.abs(self.numbers) / 100)
-        if self.digits is None:
+    def print_error(self, of: float | None = None) -> Vector | float:
+        """How far printing may have moved each value, or one number: half of its last digit."""
+        if self.digits is None and self.decimals is None:
             return 0.0
-        sizes = np.abs(self.numbers)
+        sizes: Vector = np.abs(self.numbers if of is None else np.asarray(of))
+        if self.decimals is not None:  # but a value that has hardly a digit left proves nothing
+            return np.minimum(0.5 * 10.0**-self.decimals * (1 + 1e-6), sizes / 100)
         has_digits = np.isfinite(sizes) & (sizes > 0)
         leading = np.floor(np.log10(np.where(has_digits, sizes, 1)))
-        half_unit = 0.5 * 10 ** (leading + 1 - self.digits)
+        half_unit = 0.5 * 10 ** (leading + 1 - (self.digits or 0))
         return np.where(has_digits, half_unit * (1 + 1e-6), 0)  # a tie may round either way
+
+    def errors(self, expected: Vector) -> Vector:
+        """How far each revealed value is from a finite result, beyond what printing explains."""
+        gaps: Vector = np.abs(self.numbers - self.at_revealed(expected))
+        return np.maximum(0, gaps - self.print_error())

@@ -4,32 +4,26 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphbench.algorithms.answer import Answer, Vector
+from graphbench.algorithms.question import Question, differences, malformation
+from graphbench.graph.canonical import Graph
+from graphbench.graph.stored import StoredGraph
 from graphbench.status import Status
-
-if TYPE_CHECKING:
-    from graphbench.graph.canonical import Graph
-    from graphbench.graph.ids import VertexIds
-    from graphbench.graph.stored import StoredGraph
+from graphbench.text import joined
 
 NO_ANSWER = "the driver gave no answer to check"
 
-_EXAMPLES = 3
+Slip = tuple[str, Vector]  # what may have happened, and the result that would come of it
 
-
-@dataclass(frozen=True, eq=False)
-class Question:
-    """One case as the check sees it."""
-
-    graph: Graph
-    ids: VertexIds
-    source: int | None
+_AS_IF = "it is as if "
+_MOST_ARCS_TO_SOLVE_AGAIN = 5_000_000  # for the sake of an explanation
 
 
 @dataclass(frozen=True)
@@ -37,18 +31,43 @@ class Verdict:
     status: Status
     detail: str = ""
     is_variant: bool = False  # checked against `own_reference`, and not a reference driver
+    is_disagreement: bool = False  # wrong only if the expected result is right
+
+    @classmethod
+    def unless(cls, fault: str) -> Verdict:
+        return cls(Status.WRONG if fault else Status.VERIFIED, fault)
 
 
+@dataclass(frozen=True)
 class Algorithm(ABC):
+    """Its fields are its parameters."""
+
     name: ClassVar[str]
     title: ClassVar[str]
     place: ClassVar[int]  # in reports
     aliases: ClassVar[tuple[str, ...]] = ()
     takes_source: ClassVar[bool] = False
     takes_weights: ClassVar[bool] = False
+    is_rounded: ClassVar[bool] = False  # its values depend on the arithmetic
+    has_labels: ClassVar[bool] = False  # its values stand for vertices
+    has_certificate: ClassVar[bool] = False
 
     def __str__(self) -> str:
-        return self.name
+        return ":".join([self.name, *(f"{key}={value}" for key, value in self.params.items())])
+
+    @property
+    def params(self) -> dict[str, int | float]:
+        return {key: value for key, value in vars(self).items() if value is not None}
+
+    @property
+    def demands(self) -> list[str]:
+        """The parameters that a driver has to declare, beyond the algorithm itself."""
+        return []
+
+    @property
+    def definition(self) -> str:
+        """A sentence for a report's methods, where the name leaves something open."""
+        return ""
 
     def view(self, graph: StoredGraph) -> StoredGraph:
         """The form of the graph that the problem is posed on."""
@@ -58,68 +77,137 @@ class Algorithm(ABC):
         """Why the problem is not defined on this graph, if it is not."""
         return ""
 
+    def from_file(self, answer: Answer) -> Answer:
+        """What the numbers in a program's answer file mean. Raises ValueError if nothing."""
+        return answer
+
     def whole(self, answer: Answer, graph: Graph) -> Vector | None:
         """The complete result, if the answer holds it. A reference has to."""
         return answer.whole(graph.vertices)
 
-    def edges_done(self, graph: Graph, result: Vector | None) -> int | None:
+    def edges_done(self, question: Question, result: Vector | None) -> int | None:
         """The edges that one run is credited with, for edges per second."""
-        return graph.edges
+        return question.graph.edges
 
     @abstractmethod
     def summarize(self, result: Vector) -> dict[str, float | None]:
         """A few figures that stand for a complete result in a record."""
 
     @abstractmethod
-    def fault(self, question: Question, answer: Answer, expected: Vector) -> str:
-        """How a well-formed answer departs from the expected result, if it does."""
+    def solve(self, question: Question) -> Vector:
+        """The result, by plain means. It explains wrong answers, and never judges one."""
+
+    @abstractmethod
+    def compare(self, question: Question, answer: Answer, expected: Vector) -> Verdict:
+        """Whether what a well-formed answer reveals is right, is wrong, or cannot be told."""
+
+    def refute(self, question: Question, result: Vector) -> str:
+        """With a certificate: what proves a result wrong, without trusting any other."""
+        return ""
 
     def own_reference(self, question: Question, answer: Answer) -> Vector | None:
         """The expected result, where the answer is to a variant that no reference driver solves."""
         return None
 
-    def judge(self, question: Question, answer: Answer, expected: Vector | None) -> Verdict:
-        count = question.graph.vertices
-        is_whole = self.whole(answer, question.graph) is not None
-        is_empty = not is_whole and not answer.numbers.size and answer.reached is None
-        fault, is_variant = _malformation(question, answer), False
-        if not fault and not is_empty:
-            if (own := self.own_reference(question, answer)) is not None:
-                expected, is_variant = own, True
-            if expected is not None:
-                fault = self.fault(question, answer, expected)
-        if fault or answer.objection:
-            findings = (fault, answer.objection, answer.suspect)
-            return Verdict(Status.WRONG, "; ".join(filter(None, findings)), is_variant)
-        if is_empty:
-            return Verdict(Status.UNCHECKED, NO_ANSWER)
-        if expected is None:
-            return Verdict(Status.UNCHECKED)
-        if is_whole:
-            return Verdict(Status.VERIFIED, "", is_variant)
-        extent = f"the {answer.numbers.size:,} values revealed, of {count:,}, match"
-        if answer.values is None:
-            extent = "the size of the reached part, which is all that is revealed, matches"
-        detail = "; ".join(filter(None, (extent, answer.assurance)))
-        return Verdict(Status.PARTIAL, detail, is_variant)
-
-
-def differences(
-    question: Question, answer: Answer, expected: NDArray[Any], differs: NDArray[np.bool_]
-) -> str:
-    """How many revealed values differ, and the first few, under the user's own ids."""
-    places = np.flatnonzero(differs)
-    if not len(places):
+    def overflow(self, question: Question, answer: Answer, expected: Vector) -> str:
+        """How the problem passes the backend's `limit`, if it does."""
         return ""
-    examples = []
-    for place in places[:_EXAMPLES]:
-        vertex = place if answer.vertices is None else answer.vertices[place]
-        examples.append(
-            f"vertex {question.ids[vertex]} has {_shown(answer.numbers[place])}, "
-            f"expected {_shown(expected[place])}"
-        )
-    verb = "differs" if len(places) == 1 else "differ"
-    return f"{len(places):,} of {len(differs):,} values {verb}: {'; '.join(examples)}"
+
+    def slips(self, question: Question, answer: Answer, expected: Vector) -> Iterator[Slip]:
+        """The usual mistakes, the likeliest first."""
+        graph = question.graph
+        if graph.arcs <= _MOST_ARCS_TO_SOLVE_AGAIN:
+            for words, other in self.other_questions(question):
+                yield words, self.solve(other)
+        if len(expected) == graph.vertices > 2 and not self.has_labels:
+            for shift, edge in ((1, 0), (-1, -1)):
+                moved, found = np.roll(expected, shift), answer.whole(graph.vertices)
+                moved[edge] = moved[edge] if found is None else found[edge]
+                yield "the vertex ids were off by one", moved
+
+    def other_questions(self, question: Question) -> Iterator[tuple[str, Question]]:
+        """Those that a backend may have answered instead."""
+        graph, source = question.graph, question.source
+        for other in () if source is None else (source - 1, source + 1):
+            if 0 <= other < graph.vertices:
+                words = f"the source were off by one, at vertex {question.ids[other]}"
+                yield words, replace(question, source=other)
+        if graph.directed:
+            yield "the arcs were reversed", replace(question, graph=graph.transposed())
+            yield "direction were ignored", replace(question, graph=graph.undirected())
+
+    def fits(self, question: Question, answer: Answer, slipped: Vector) -> bool:
+        return self.compare(question, answer, slipped).status is not Status.WRONG
+
+    def agree(self, question: Question, result: Vector, expected: Vector) -> bool:
+        return not self.compare(question, self.from_file(Answer(values=result)), expected).detail
+
+    def judge(self, question: Question, answer: Answer, expected: Vector | None) -> Verdict:
+        with np.errstate(all="ignore"):  # a wrong answer may hold anything
+            verdict = self._judge(question, answer, expected)
+        if verdict.status is not Status.WRONG and not answer.objection:
+            return verdict
+        can_overflow = expected is not None and answer.limit < math.inf
+        if can_overflow and (excess := self.overflow(question, answer, np.asarray(expected))):
+            return Verdict(Status.UNSUPPORTED, excess)
+        fault = verdict.detail if verdict.status is Status.WRONG else ""
+        is_disagreement = verdict.is_disagreement and not answer.objection
+        detail = joined(fault, answer.objection, "" if _AS_IF in fault else answer.suspect)
+        return Verdict(Status.WRONG, detail, verdict.is_variant, is_disagreement)
+
+    def _judge(self, question: Question, answer: Answer, expected: Vector | None) -> Verdict:
+        is_whole = self.whole(answer, question.graph) is not None
+        if fault := malformation(question, answer):
+            return Verdict(Status.WRONG, fault)
+        if not (is_whole or answer.numbers.size or _counted(answer)):
+            return Verdict(Status.UNCHECKED, NO_ANSWER)
+        own = self.own_reference(question, answer)
+        if (due := expected if own is None else own) is None:
+            return Verdict(Status.UNCHECKED)
+        verdict = replace(self.compare(question, answer, due), is_variant=own is not None)
+        if verdict.status is Status.WRONG:
+            slips = () if _counted(answer) else self.slips(question, answer, due)
+            others = ((words, each) for words, each in slips if not np.array_equal(each, due))
+            fitting = (_AS_IF + words for words, s in others if self.fits(question, answer, s))
+            detail = joined(verdict.detail, next(fitting, ""))
+            return replace(verdict, detail=detail, is_disagreement=own is None)
+        if is_whole:
+            return verdict
+        extent = f"the {answer.numbers.size:,} values revealed, of {len(question.ids):,}, match"
+        if answer.values is None:
+            extent = f"{_counted(answer)}, which is all that is revealed, matches"
+        return replace(verdict, status=Status.PARTIAL, detail=joined(extent, answer.assurance))
+
+
+def _counted(answer: Answer) -> str:
+    if answer.components is not None:
+        return "the number of components"
+    return "" if answer.reached is None else "the size of the reached part"
+
+
+def within(question: Question, answer: Answer, expected: Vector, allowance: Vector) -> Verdict:
+    """Compare value by value, each with its own allowance."""
+    differs = answer.errors(expected) > answer.at_revealed(allowance)
+    return Verdict.unless(differences(question, answer, answer.at_revealed(expected), differs))
+
+
+def rescaled(answer: Answer, expected: Vector) -> float:
+    """The factor by which the revealed values are off, if it is one factor for all."""
+    due = answer.at_revealed(expected).sum()
+    return float(answer.numbers.sum() / due) if due and np.isfinite(answer.numbers.sum()) else 1
+
+
+def arcs_from(graph: Graph, is_chosen: NDArray[np.bool_]) -> int:
+    return int(np.einsum("i,i", graph.out_degrees, is_chosen))
+
+
+def edges_within(graph: Graph, is_reached: NDArray[np.bool_]) -> int:
+    """The edges of the part that a search reached, as Graph500 counts them."""
+    return arcs_from(graph, is_reached) // (1 if graph.directed else 2)
+
+
+def class_sizes(labels: NDArray[Any]) -> NDArray[np.intp]:
+    return np.unique_counts(labels).counts
 
 
 def plain_number(value: float) -> float | None:
@@ -127,30 +215,3 @@ def plain_number(value: float) -> float | None:
     if not math.isfinite(value):
         return None
     return int(value) if abs(value) < 2**53 and value == int(value) else float(value)
-
-
-def _shown(value: float) -> str:
-    return "no path" if value == math.inf else f"{value:.15g}"
-
-
-def _malformation(question: Question, answer: Answer) -> str:
-    """What is wrong with an answer whatever the right one is."""
-    if answer.values is None:
-        return ""
-    count, vertices, values = question.graph.vertices, answer.vertices, answer.numbers
-    due = count if vertices is None else len(vertices)
-    if values.shape != (due,):
-        return f"the answer has {' × '.join(map(str, values.shape))} values for {due} vertices"
-    if (
-        vertices is not None
-        and len(np.unique(vertices[(vertices >= 0) & (vertices < count)])) < due
-    ):
-        return "the answer names a vertex twice, or one that is not in the graph"
-    if not (values >= 0).all():
-        place = int(np.argmin(values >= 0))
-        vertex = place if vertices is None else vertices[place]
-        return (
-            f"{np.count_nonzero(~(values >= 0)):,} of {due:,} values are NaN or negative: "
-            f"vertex {question.ids[vertex]} has {values[place]:.15g}"
-        )
-    return ""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from graphbench.algorithms.answer import Answer, Vector
-from graphbench.algorithms.base import Question, differences
-from graphbench.algorithms.traversal import Traversal
+from graphbench.algorithms.question import Question, differences
+from graphbench.algorithms.traversal import Traversal, least_offers, unfounded
 
 
 class BreadthFirstSearch(Traversal):
@@ -18,3 +18,9 @@ class BreadthFirstSearch(Traversal):
         if answer.digits or answer.decimals:
             differs &= ~np.isclose(answer.numbers, expected, rtol=0, atol=answer.print_error())
         return differences(question, answer, expected, differs)
+
+    def refute(self, question: Question, result: Vector) -> str:
+        deepest = int(min(result[np.isfinite(result)].max(initial=0), len(result)))
+        narrow = np.minimum(result, deepest + 1).astype(np.min_scalar_type(deepest + 1))
+        least = least_offers(question.graph, np.append(narrow, narrow.dtype.type(deepest + 1)))[:-1]
+        return unfounded(question, result, np.where(least > deepest, np.inf, least + 1.0))

@@ -1,55 +1,116 @@
 """PageRank, unweighted, from a uniform start, with the rank of dangling vertices spread evenly.
 
-A run stops when the L1 change between iterates is under TOLERANCE, not scaled by n. Its answer
-is compared with a far tighter solution, as a whole and rank by rank: the sum of the errors alone
-would let a backend zero every small rank.
+A run takes exactly `iterations` steps, or else stops when the L1 change between iterates is under
+TOLERANCE, not scaled by n. Its answer is compared with a far tighter solution, as a whole and rank
+by rank: the sum of the errors alone would let a backend zero every small rank. Where float32 sums
+at a hub excuse so much that a wrong answer would pass, each vertex's own equation decides.
 """
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice, pairwise
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from graphbench.algorithms.answer import Answer, StoppingRule, Vector
-from graphbench.algorithms.base import Algorithm, Question, differences, plain_number
-
-if TYPE_CHECKING:
-    from graphbench.graph.canonical import Graph
+from graphbench.algorithms.base import (
+    Algorithm,
+    Slip,
+    Verdict,
+    plain_number,
+    rescaled,
+    within,
+)
+from graphbench.algorithms.power_iteration import PowerIteration
+from graphbench.algorithms.question import Question, differences, examples
+from graphbench.graph.canonical import Graph
+from graphbench.schema import Count
+from graphbench.status import Status
+from graphbench.text import counted
 
 DAMPING = 0.85
 TOLERANCE = 1e-6
 MAX_ITERATIONS = 200
-REFERENCE_TOLERANCE = 1e-10
+
+Damping = Annotated[float, Meta(gt=0, le=0.999, description="more than 0, and at most 0.999")]
 
 _RULE = StoppingRule("l1", TOLERANCE)
-_L1_BOUND = {"float64": 1e-5, "float32": 1e-4}
 _MAX_L1_BOUND = 0.1
 _RANK_BOUND = 0.02  # of each rank, against the converged solution
 _ITERATE_BOUND = 1e-4  # of each rank, against the very iterate at which a rule stops
-_FLOAT32_ROUNDING = 2.0**-24
+_STEPS_BOUND = 1e-6  # of each rank, after a fixed number of steps
+_CERTIFIED_RESIDUAL = 1e-7
+_MOST_WORK_TO_EXPLAIN = 10**9  # arcs times steps
+_DOUBT = "float32 sums at this graph's hubs could hide as large an error. Use float64 to be sure"
 
 
+@dataclass(frozen=True)
 class PageRank(Algorithm):
     name = "pr"
     title = "PageRank"
     place = 3
     aliases = ("pagerank",)
+    is_rounded = True
+    has_certificate = True
+
+    iterations: Count | None = None
+    damping: Damping = DAMPING
+
+    @property
+    def params(self) -> dict[str, int | float]:
+        return super().params if self.demands else {}
+
+    @property
+    def demands(self) -> list[str]:
+        return [key for key, value in vars(self).items() if value != getattr(PageRank, key)]
+
+    @property
+    def definition(self) -> str:
+        end = f"to an L1 change of {TOLERANCE:g}"
+        end = f"for exactly {counted(self.iterations, 'step')}" if self.iterations else end
+        return f"PageRank was unweighted, with damping {self.damping}, {end}."
+
+    @property
+    def most_steps(self) -> int:
+        slower = max(1, math.log(DAMPING) / math.log(self.damping))
+        return self.iterations or math.ceil(MAX_ITERATIONS * slower)
+
+    def edges_done(self, question: Question, result: Vector | None) -> int:
+        return question.graph.edges * (self.iterations or 1)
 
     def summarize(self, result: Vector) -> dict[str, float | None]:
         return {"sum": plain_number(result.sum()), "max": plain_number(result.max())}
+
+    def solve(self, question: Question, rule: StoppingRule | None = None) -> Vector:
+        power = self._power(question.graph, rule)
+        if self.iterations:
+            return next(islice(power.iterates(), self.iterations, None))[: question.graph.vertices]
+        return deque(power.stops(), maxlen=1)[0]
+
+    def refute(self, question: Question, result: Vector) -> str:
+        if np.isinf(result).any():
+            return "it has an infinite rank"
+        if self.iterations:
+            return self.compare(question, Answer(values=result), self.solve(question)).detail
+        residual = np.abs(self._power(question.graph).step(result) - result).sum()
+        if residual <= _CERTIFIED_RESIDUAL:
+            return ""
+        return f"its ranks miss their equations by {residual:.2g}, over {_CERTIFIED_RESIDUAL:g}"
 
     def own_reference(self, question: Question, answer: Answer) -> Vector | None:
         """Of the iterates at which the backend's own rule may stop, the nearest to its answer."""
         if answer.rule is None:
             return None
-        if answer.solver:  # it takes other steps, to the same end
-            return deque(_stops(question.graph, answer.rule), maxlen=1)[0]
+        if answer.solver or self.iterations:  # a solver takes other steps, to the same end
+            return self.solve(question, answer.rule)
         nearest, least_error = None, np.inf
-        for iterate in _stops(question.graph, answer.rule):
+        for iterate in self._power(question.graph, answer.rule).stops():
             error = np.abs(answer.numbers / answer.at_revealed(iterate) - 1).max(initial=0)
             if nearest is None or error < least_error:
                 nearest, least_error = iterate, error
@@ -57,30 +118,103 @@ class PageRank(Algorithm):
                 break
         return nearest
 
-    def fault(self, question: Question, answer: Answer, expected: Vector) -> str:
-        graph, due = question.graph, answer.at_revealed(expected)
-        errors = np.maximum(0, np.abs(answer.numbers - due) - answer.print_error())
+    def compare(self, question: Question, answer: Answer, expected: Vector) -> Verdict:
+        power = self._power(question.graph, answer.rule)
+        if self.iterations:
+            return self._compare_steps(question, answer, expected, power)
+        due, errors = answer.at_revealed(expected), answer.errors(expected)
         allowance = due * (_ITERATE_BOUND if answer.rule and not answer.solver else _RANK_BOUND)
-        l1_bound = _L1_BOUND[answer.precision]
-        is_near = (errors <= allowance).all()
-        if is_near and errors.sum() <= l1_bound:
-            return ""
+        l1_bound, is_near = 1.5 * TOLERANCE / (1 - max(DAMPING, self.damping)), errors <= allowance
+        if is_near.all() and errors.sum() <= l1_bound:
+            return Verdict(Status.VERIFIED)
 
         # Only now is it worth working out what this particular graph excuses.
+        rounding = np.zeros_like(expected)
         if answer.precision == "float32":
-            rounding = _float32_rounding(graph, expected)
+            rounding = power.accumulated(power.rounding(expected))
             allowance += answer.at_revealed(rounding)
-            l1_bound = min(max(l1_bound, rounding.sum()), _MAX_L1_BOUND)
-        if not is_near and not answer.rule:
-            allowance += answer.at_revealed(_unconverged(graph, expected))
-        teleport = (1 - DAMPING) / (graph.vertices + 1)
+            l1_bound = min(max(10 * l1_bound, rounding.sum()), _MAX_L1_BOUND)
+        if not is_near.all() and not answer.rule:  # twice what a right run leaves by stopping
+            left = np.max([np.abs(each - expected) for each in islice(power.stops(), 3)], axis=0)
+            allowance += 2 * answer.at_revealed(left)
+        teleport = (1 - self.damping) / (question.graph.vertices + 1)
         differs = (errors > allowance) | (answer.numbers < teleport * (1 - _RANK_BOUND))
         if differs.any():
-            return differences(question, answer, due, differs)
-        if errors.sum() <= l1_bound:
-            return ""
-        beyond_share = differences(question, answer, due, errors > due * l1_bound / due.sum())
-        return f"the L1 error is {errors.sum():.2g}, over {l1_bound:.2g}; {beyond_share}"
+            return Verdict.unless(differences(question, answer, due, differs))
+        if errors.sum() > l1_bound:
+            beyond_share = differences(question, answer, due, errors > due * l1_bound / due.sum())
+            return Verdict.unless(
+                f"the L1 error is {errors.sum():.2g}, over {l1_bound:.2g}; {beyond_share}"
+            )
+        if not rounding.any() or answer.whole(len(expected)) is None:
+            return Verdict(Status.VERIFIED)
+        return self._compare_equations(question, answer, power, rounding)
+
+    def _compare_steps(
+        self, question: Question, answer: Answer, expected: Vector, power: PowerIteration
+    ) -> Verdict:
+        verdict = within(question, answer, expected, expected * _STEPS_BOUND)
+        if verdict.status is not Status.WRONG or answer.precision == "float64":
+            return verdict
+        rounding = power.accumulated(power.rounding(expected))
+        verdict = within(question, answer, expected, expected * _STEPS_BOUND + rounding)
+        is_close = (answer.errors(expected) <= answer.at_revealed(expected) * _ITERATE_BOUND).all()
+        return verdict if verdict.detail or is_close else Verdict(Status.PARTIAL, _DOUBT)
+
+    def _compare_equations(
+        self, question: Question, answer: Answer, power: PowerIteration, rounding: Vector
+    ) -> Verdict:
+        """A hub's rounding excuses its own equation. Its neighbours' have to hold all the same."""
+        if power.has_extra_vertex:  # whose rank is not given
+            return Verdict(Status.PARTIAL, _DOUBT)
+        if not (fault := _imbalance(question, answer, power)):
+            return Verdict(Status.VERIFIED)
+        # Rounding can also keep the ranks swinging until the last step that is allowed.
+        may_swing = (answer.iterations or self.most_steps) >= self.most_steps
+        if not may_swing or _imbalance(question, answer, power, 1.5 * rounding):
+            return Verdict.unless(fault)
+        ranks = np.asarray(answer.whole(len(rounding)))
+        if rounding.sum() < _ITERATE_BOUND or power.swings_in_float32(ranks) < 2 * TOLERANCE:
+            return Verdict(Status.VERIFIED)
+        if _imbalance(question, answer, replace(power, damping=_damping_of(answer, power))):
+            return Verdict(Status.PARTIAL, _DOUBT)
+        return Verdict.unless(fault)
+
+    def slips(self, question: Question, answer: Answer, expected: Vector) -> Iterator[Slip]:
+        graph, rule = question.graph, answer.rule or _RULE
+        power = self._power(graph, rule)
+        can_iterate = graph.arcs * self.most_steps <= _MOST_WORK_TO_EXPLAIN
+        if can_iterate and not graph.out_degrees.all():
+            dropped = self.solve(question, replace(rule, dangling="dropped"))
+            yield "the rank of dangling vertices were lost", dropped
+        if abs((factor := rescaled(answer, expected)) - 1) > _ITERATE_BOUND:
+            yield f"the ranks were not normalised: they sum to {factor:.6g}", expected * factor
+        if answer.whole(graph.vertices) is not None and not self.iterations:
+            other = replace(power, damping=_damping_of(answer, power))
+            swing = expected * _ITERATE_BOUND * (answer.precision == "float32")
+            if other.damping != self.damping and not _imbalance(question, answer, other, swing):
+                yield f"the damping were {other.damping:g}", np.asarray(answer.whole(len(expected)))
+        if can_iterate:
+            iterates = enumerate(islice(power.iterates(), self.most_steps + 2))
+            steps, nearest = min(
+                iterates, key=lambda each: answer.errors(each[1][: len(expected)]).sum()
+            )
+            how = "stopped early, after" if steps < self.most_steps else "taken"
+            if (
+                answer.errors(nearest := nearest[: len(expected)]).sum()
+                < answer.errors(expected).sum() / 10
+            ):
+                yield f"it had {how} {counted(steps, 'step')}", nearest
+        yield from super().slips(question, answer, expected)
+
+    def fits(self, question: Question, answer: Answer, slipped: Vector) -> bool:
+        due, errors = answer.at_revealed(slipped), answer.errors(slipped)
+        return bool(
+            (errors <= due * _RANK_BOUND).all() and errors.sum() <= due.sum() * _ITERATE_BOUND
+        )
+
+    def _power(self, graph: Graph, rule: StoppingRule | None = None) -> PowerIteration:
+        return PowerIteration(graph, self.damping, rule or _RULE, self.most_steps)
 
 
 def is_looser(rule: StoppingRule) -> bool:
@@ -88,53 +222,30 @@ def is_looser(rule: StoppingRule) -> bool:
     return rule.norm == "max" or rule.threshold > TOLERANCE
 
 
-def _iterates(graph: Graph, rule: StoppingRule) -> Iterator[Vector]:
-    """Power iteration, from the uniform start on. An extra vertex, if any, comes last."""
-    count, is_dangling = graph.vertices, graph.out_degrees == 0
-    extra = int(rule.dangling == "extra-vertex" and is_dangling.any())
-    incoming = graph.to_scipy().T
-    shares = 1 / np.maximum(graph.out_degrees, 1)
-    ranks = np.full(count + extra, 1 / (count + extra))
-    while True:
-        yield ranks
-        stranded = 0.0 if rule.dangling == "dropped" else ranks[:count][is_dangling].sum()
-        received = incoming @ (ranks[:count] * shares) + (ranks[-1] if extra else stranded) / count
-        ranks = DAMPING * np.append(received, [stranded] * extra) + (1 - DAMPING) / len(ranks)
+def _imbalance(
+    question: Question, answer: Answer, power: PowerIteration, wobble: Vector | float = 0
+) -> str:
+    """How a whole answer misses its own equations, beyond rounding and the stopping rule."""
+    ranks = np.asarray(answer.whole(question.graph.vertices))
+    printing = np.zeros_like(ranks) + replace(answer, values=ranks).print_error()
+    errors = printing + (power.rounding(ranks) if answer.precision == "float32" else 0)
+    misses = power.imbalance(ranks, errors, wobble + printing)
+    bound = 2 * max(TOLERANCE, power.rule.threshold if power.rule.norm == "l1" else 0)
+    if misses.sum() <= bound:
+        return ""
+    due = power.step(ranks)
+    return f"the ranks miss their own equations by {misses.sum():.2g}, over {bound:g}; " + examples(
+        question,
+        Answer(),
+        misses > ranks * bound / ranks.sum(),
+        lambda at: f"has {ranks[at]:.7g}, where its arcs give {due[at]:.7g}",
+    )
 
 
-def _change(old: Vector, new: Vector, rule: StoppingRule) -> float:
-    changes = np.abs(new - old) / (old if rule.norm == "relative" else 1)
-    return float(changes.sum() if rule.norm == "l1" else changes.max())
-
-
-def _stops(graph: Graph, rule: StoppingRule) -> Iterator[Vector]:
-    """The iterates from the first at which the rule may stop, given rounding, to convergence."""
-    may_stop = False
-    for step, (old, new) in enumerate(pairwise(_iterates(graph, rule)), 1):
-        has_converged = _change(old, new, _RULE) < REFERENCE_TOLERANCE or step == MAX_ITERATIONS
-        may_stop = may_stop or has_converged or _change(old, new, rule) < 1.25 * rule.threshold
-        if may_stop:
-            yield new[: graph.vertices]
-        if has_converged:
-            return
-
-
-def _unconverged(graph: Graph, expected: Vector) -> Vector:
-    """Twice what a correct run leaves at each vertex, by stopping where the rule says."""
-    last_steps = islice(_stops(graph, _RULE), 3)
-    left: Vector = 2 * np.max([np.abs(iterate - expected) for iterate in last_steps], axis=0)
-    return left
-
-
-def _float32_rounding(graph: Graph, expected: Vector) -> Vector:
-    """What summing in float32 can cost each vertex, passed on along the arcs like rank itself.
-
-    A hub adds a million like terms to one accumulator, and they may all round the same way.
-    """
-    local = _FLOAT32_ROUNDING * (graph.in_degrees / 2 + 4) * expected
-    incoming, shares = graph.to_scipy().T, 1 / np.maximum(graph.out_degrees, 1)
-    total: Vector = local
-    for _ in range(30):  # DAMPING ** 30 is under 1%
-        stranded = total[graph.out_degrees == 0].sum()
-        total = local + DAMPING * (incoming @ (total * shares) + stranded / graph.vertices)
-    return total
+def _damping_of(answer: Answer, power: PowerIteration) -> float:
+    """The damping, to two places, that the equations of most vertices point to."""
+    ranks = np.asarray(answer.whole(power.graph.vertices))
+    above, received = ranks - 1 / len(ranks), power.passed_on(ranks) - 1 / len(ranks)
+    tells = np.isfinite(received) & (np.abs(received) > 0.01 / len(ranks))
+    found = round(float(np.median(above[tells] / received[tells])), 2) if tells.any() else 0
+    return found if 0 < found < 1 else power.damping

@@ -6,16 +6,15 @@ holds. Elsewhere every addition along a path may round, so the allowance grows w
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from graphbench.algorithms.answer import Answer, Vector
-from graphbench.algorithms.base import Question, differences
-from graphbench.algorithms.traversal import Traversal
-
-if TYPE_CHECKING:
-    from graphbench.graph.canonical import Graph
+from graphbench.algorithms.question import Question, differences, examples, shown
+from graphbench.algorithms.traversal import Traversal, least_offers, unfounded
+from graphbench.graph.canonical import Graph
 
 _EXACT_BELOW = {"float32": 2.0**24, "float64": 2.0**53}
 # The error of one addition, as a share of the sum. In float64 the reference rounds as well.
@@ -27,6 +26,7 @@ class ShortestPaths(Traversal):
     title = "SSSP"
     place = 2
     takes_weights = True
+    is_rounded = True
 
     def obstacle(self, graph: Graph) -> str:
         lightest, heaviest = graph.weight_range
@@ -59,6 +59,39 @@ class ShortestPaths(Traversal):
             differs &= ~(may_round & (least - printing <= found) & (found <= most + printing))
         return differences(question, answer, due, differs)
 
+    def refute(self, question: Question, result: Vector) -> str:
+        graph, farthest = question.graph, result[np.isfinite(result)].max(initial=0)
+        is_exact = graph.has_integer_weights and farthest < _EXACT_BELOW["float64"]
+        rounding = 0 if is_exact else 4 * _ROUNDING["float64"]
+        fault = unfounded(question, result, least_offers(graph, result), rounding)
+        if fault or graph.weight_range[0] > 2 * rounding * farthest:
+            return fault
+        return _circular(question, result, rounding)
+
+    def other_questions(self, question: Question) -> Iterator[tuple[str, Question]]:
+        graph = question.graph
+        yield "weights were ignored", replace(question, graph=replace(graph, weights=None))
+        if graph.weights is not None and not graph.has_integer_weights:
+            whole = replace(graph, weights=np.trunc(graph.weights))
+            yield "weights were cut down to integers", replace(question, graph=whole)
+        yield from super().other_questions(question)
+
+
+def _circular(question: Question, result: Vector, rounding: float) -> str:
+    """Vertices on a cycle that weighs nothing can vouch for each other, so find their paths."""
+    from scipy.sparse.csgraph import breadth_first_order
+
+    graph = question.graph
+    assert graph.weights is not None
+    is_tight = result[graph.tails()] + graph.weights <= result[graph.targets] * (1 + rounding)
+    tight = graph.to_scipy(is_tight).copy()
+    tight.eliminate_zeros()
+    lacks_path = np.isfinite(result)
+    lacks_path[breadth_first_order(tight, question.start, return_predecessors=False)] = False
+    return examples(
+        question, Answer(), lacks_path, lambda at: f"has {shown(result[at])}, and no such path"
+    )
+
 
 def _bracket(question: Question, expected: Vector, rounding: float) -> tuple[Vector, Vector]:
     """The distances if every addition rounded down, and if every one rounded up."""
@@ -66,10 +99,9 @@ def _bracket(question: Question, expected: Vector, rounding: float) -> tuple[Vec
 
     graph = question.graph
     assert graph.weights is not None
-    assert question.source is not None
     error = rounding * (np.where(np.isfinite(expected), expected, 0)[graph.targets] + graph.weights)
     least, most = (
-        dijkstra(graph.to_scipy(weights), indices=[question.source])[0]
+        dijkstra(graph.to_scipy(weights), indices=[question.start])[0]
         for weights in (np.maximum(0, graph.weights - error), graph.weights + error)
     )
     return least, most

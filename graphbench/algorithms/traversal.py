@@ -1,42 +1,71 @@
-"""What the searches from a source have in common."""
+"""What the searches for distances from a source have in common."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphbench.algorithms.answer import Answer, Vector
-from graphbench.algorithms.base import Algorithm, Question, plain_number
-
-if TYPE_CHECKING:
-    from graphbench.graph.canonical import Graph
+from graphbench.algorithms.base import (
+    Algorithm,
+    Slip,
+    Verdict,
+    arcs_from,
+    edges_within,
+    plain_number,
+)
+from graphbench.algorithms.question import Question, examples, shown
+from graphbench.graph.canonical import Graph
 
 
 class Traversal(Algorithm):
     takes_source = True
+    has_certificate = True
 
     @abstractmethod
     def differing(self, question: Question, answer: Answer, expected: Vector) -> str:
         """How the revealed values depart from the expected ones, if they do."""
 
-    def fault(self, question: Question, answer: Answer, expected: Vector) -> str:
-        if answer.reached is not None:
-            is_reached = np.isfinite(expected)
-            if answer.reached != (due := np.count_nonzero(is_reached)):
-                return f"{answer.reached:,} vertices reached, expected {due:,}"
-            if answer.reached_arcs not in (None, arcs := _arcs_from(question.graph, is_reached)):
-                return f"the vertices reached have {answer.reached_arcs:,} arcs, expected {arcs:,}"
-        return "" if answer.values is None else self.differing(question, answer, expected)
+    def compare(self, question: Question, answer: Answer, expected: Vector) -> Verdict:
+        fault = "" if answer.reached is None else _miscount(question.graph, answer, expected)
+        if not fault and answer.values is not None:
+            fault = self.differing(question, answer, expected)
+        return Verdict.unless(fault)
 
-    def edges_done(self, graph: Graph, result: Vector | None) -> int | None:
-        """The edges of the reached part, as Graph500 counts them."""
-        if result is None:
-            return None
-        arcs = _arcs_from(graph, np.isfinite(result))
-        return arcs if graph.directed else arcs // 2
+    def solve(self, question: Question) -> Vector:
+        from scipy.sparse.csgraph import dijkstra
+
+        return np.asarray(dijkstra(question.graph.to_scipy(), indices=[question.start])[0])
+
+    def from_file(self, answer: Answer) -> Answer:
+        return replace(answer, values=np.where(answer.numbers == -1, np.inf, answer.numbers))
+
+    def overflow(self, question: Question, answer: Answer, expected: Vector) -> str:
+        if (farthest := expected[np.isfinite(expected)].max()) < answer.limit:
+            return ""
+        return (
+            f"the distances reach {farthest:,.0f}, and it holds only those under "
+            f"{answer.limit:,.0f}. Use --weights unit|random"
+        )
+
+    def slips(self, question: Question, answer: Answer, expected: Vector) -> Iterator[Slip]:
+        is_reached, found = np.isfinite(expected), answer.numbers
+        if len(strays := found[~answer.at_revealed(is_reached)]) and np.isfinite(strays[0]):
+            words = f"{shown(strays[0])} stood for no path, which has to be inf or, in a file, -1"
+            yield words, np.where(is_reached, expected, strays[0])
+        yield "it counted from 1 at the source", expected + 1
+        if farthest := found[np.isfinite(found)].max(initial=0):
+            words = f"it had stopped early, at distance {shown(farthest)}"
+            yield words, np.where(expected <= farthest * (1 + 1e-6), expected, np.inf)
+        yield from super().slips(question, answer, expected)
+
+    def edges_done(self, question: Question, result: Vector | None) -> int | None:
+        return None if result is None else edges_within(question.graph, np.isfinite(result))
 
     def summarize(self, result: Vector) -> dict[str, float | None]:
         reached = result.compress(result != np.inf)
@@ -47,5 +76,37 @@ class Traversal(Algorithm):
         }
 
 
-def _arcs_from(graph: Graph, is_chosen: NDArray[np.bool_]) -> int:
-    return int(np.einsum("i,i", graph.out_degrees, is_chosen))
+def least_offers(graph: Graph, distances: NDArray[Any]) -> NDArray[Any]:
+    """For each vertex, the least of what arrives along its arcs: a distance, plus any weight."""
+    least = np.full_like(distances, np.inf if distances.dtype.kind == "f" else distances.max())
+    for part, tails in graph.slices():
+        offers = distances.take(tails if graph.directed else graph.targets[part])
+        if graph.weights is not None:
+            offers += graph.weights[part]
+        if graph.directed:
+            np.minimum.at(least, graph.targets[part], offers)
+        else:  # a row lists the arcs that arrive as well, and rows reduce far faster
+            starts = np.flatnonzero(np.diff(tails, prepend=tails[0] - 1))
+            np.minimum.at(least, tails[starts], np.minimum.reduceat(offers, starts))
+    return least
+
+
+def unfounded(question: Question, result: Vector, offered: Vector, rounding: float = 0) -> str:
+    """Bellman's equations: the source has 0, and every other vertex the least on offer."""
+    offered[question.start] = 0
+    differs = ~np.isclose(result, offered, rtol=rounding, atol=0)
+    return examples(
+        question,
+        Answer(),
+        differs,
+        lambda at: f"has {shown(result[at])}, where its arcs give {shown(offered[at])}",
+    )
+
+
+def _miscount(graph: Graph, answer: Answer, expected: Vector) -> str:
+    is_reached = np.isfinite(expected)
+    if answer.reached != (due := np.count_nonzero(is_reached)):
+        return f"{answer.reached:,} vertices reached, expected {due:,}"
+    if answer.reached_arcs not in (None, arcs := arcs_from(graph, is_reached)):
+        return f"the vertices reached have {answer.reached_arcs:,} arcs, expected {arcs:,}"
+    return ""

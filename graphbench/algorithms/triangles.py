@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from graphbench.algorithms import wedges
 from graphbench.algorithms.answer import Answer, Vector
-from graphbench.algorithms.base import Algorithm, Question, differences, plain_number
+from graphbench.algorithms.base import Algorithm, Slip, Verdict, plain_number
+from graphbench.algorithms.question import Question, differences
+from graphbench.graph.canonical import Graph
+from graphbench.graph.stored import StoredGraph
+from graphbench.status import Status
 
 if TYPE_CHECKING:
-    from graphbench.graph.canonical import Graph
-    from graphbench.graph.stored import StoredGraph
+    from scipy.sparse import csr_array
 
 
 class TriangleCount(Algorithm):
@@ -23,20 +29,62 @@ class TriangleCount(Algorithm):
     def view(self, graph: StoredGraph) -> StoredGraph:
         return graph.unweighted().undirected()
 
+    def from_file(self, answer: Answer) -> Answer:
+        if len(answer.numbers) != 1:
+            raise ValueError("the total alone")
+        [total] = answer.numbers
+        return Answer(
+            triangles=total, digits=answer.digits if answer.print_error(total) > 0.5 else None
+        )
+
     def whole(self, answer: Answer, graph: Graph) -> Vector | None:
         return None if answer.triangles is None else np.array([answer.triangles], np.float64)
 
     def summarize(self, result: Vector) -> dict[str, float | None]:
         return {"triangles": plain_number(result[0])}
 
-    def fault(self, question: Question, answer: Answer, expected: Vector) -> str:
-        if answer.triangles is not None and answer.triangles != expected[0]:
-            return f"{answer.triangles:.15g} triangles, expected {expected[0]:.0f}"
-        if answer.values is None:
+    def solve(self, question: Question) -> Vector:
+        return np.array([count_triangles(question.graph.to_scipy())], np.float64)
+
+    def compare(self, question: Question, answer: Answer, expected: Vector) -> Verdict:
+        total, due, rounding = answer.triangles, expected[0], 0.0
+        if total is not None:
+            rounding = float(answer.print_error(total))
+            if not abs(total - due) <= rounding:
+                return Verdict.unless(f"{total:.15g} triangles, expected {due:.0f}")
+        if answer.values is not None:
+            vertices = answer.at_revealed(np.arange(question.graph.vertices))
+            at = np.array([_triangles_at(question.graph, vertex) for vertex in vertices])
+            if fault := differences(question, answer, at, answer.numbers != at):
+                return Verdict.unless(fault)
+        if rounding > 0.5:
+            detail = f"the total is printed to {answer.digits} digits, and those match. Print all"
+            return Verdict(Status.PARTIAL, detail)
+        return Verdict(Status.VERIFIED)
+
+    def overflow(self, question: Question, answer: Answer, expected: Vector) -> str:
+        if expected[0] < answer.limit:
             return ""
-        vertices = answer.at_revealed(np.arange(question.graph.vertices))
-        due = np.array([_triangles_at(question.graph, vertex) for vertex in vertices])
-        return differences(question, answer, due, answer.numbers != due)
+        return f"there are {expected[0]:,.0f} triangles, and it counts to {answer.limit:,.0f}"
+
+    def slips(self, question: Question, answer: Answer, expected: Vector) -> Iterator[Slip]:
+        for times, words in ((2, "twice"), (3, "three times"), (6, "six times")):
+            yield f"each triangle were counted {words}", expected * times
+        for times in (2, 3, 6):
+            yield f"the total were divided by {times} once too often", expected // times
+        yield "the total had overflowed 32 bits", (expected + 2**31) % 2**32 - 2**31
+        yield "the total had overflowed 32 bits", expected % 2**32
+
+    def fits(self, question: Question, answer: Answer, slipped: Vector) -> bool:
+        return bool(answer.triangles) and super().fits(
+            question, replace(answer, values=None, vertices=None), slipped
+        )
+
+
+def count_triangles(matrix: csr_array[Any]) -> int:
+    """Point each edge at its end of higher degree, and count the two-step paths that close."""
+    arcs, _ = wedges.upward(matrix)
+    return sum(int(block.data.sum(dtype=np.int64)) for _, block in wedges.closed(arcs, arcs, arcs))
 
 
 def _triangles_at(graph: Graph, vertex: int) -> int:

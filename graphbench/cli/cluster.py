@@ -77,7 +77,7 @@ def collect_and_show(store: Store, *, waits: bool, as_json: bool) -> int:
     else:
         output.show(_table(jobs))
         output.show(table.problems(summary))
-    verdicts = f" Results: {findings.tally(summary)}." if records else ""
+    verdicts = f" Results: {findings.tally(summary.statuses)}." if records else ""
     output.note(
         f"Added {counted(collected.added, 'record')} to {store.path}; {tally(jobs)}.{verdicts}"
     )

@@ -28,7 +28,7 @@ def drivers() -> Iterable[str]:
 def algorithms() -> Iterable[str]:
     from graphbench.algorithms import ALGORITHMS
 
-    return ALGORITHMS
+    return [*ALGORITHMS, "all"]
 
 
 @among

@@ -86,6 +86,7 @@ def check(
     from graphbench.report.formats import table
     from graphbench.report.summary import summarize
     from graphbench.results import export
+    from graphbench.status import worst
 
     plan = conformance.plan(driver, given)
     records, exit_code = measuring.measure([plan], store=None)
@@ -93,16 +94,15 @@ def check(
     if as_json:
         output.emit(export.as_json(records))
     else:
-        verdicts: dict[str, list[Text]] = {record.graph.name: [] for record in records}
-        for _, row, _, cell in summary.cells():
-            style = table.STYLES[tables.tone_of(cell.status)]
-            verdicts[row.subject.name].append(Text(cell.status, style))
-        header = ["graph", *(section.algorithm for section in summary.sections)]
-        output.show(output.table(header, ([name, *line] for name, line in verdicts.items())))
+        lines = []
+        for section in summary.sections:
+            statuses = [cell.status for row in section.rows for cell in row.cells.values()]
+            style = table.STYLES[tables.tone_of(worst(statuses))]
+            lines.append((section.algorithm, Text(findings.tally(statuses), style)))
+        output.show(output.table(["algorithm", f"on {len(plan.graphs)} graphs"], lines))
         output.show(table.problems(summary))
-    output.note(
-        f"{driver} {'does not pass' if exit_code else 'passes'}: {findings.tally(summary)}."
-    )
+    outcome = "does not pass" if exit_code else "passes"
+    output.note(f"{driver} {outcome}: {findings.tally(summary.statuses)}.")
     raise typer.Exit(exit_code)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from graphbench.algorithms import ALGORITHMS, DEFAULT
 from graphbench.decide.comparison import Comparison, Finding
 from graphbench.decide.pairs import VARIANT, Pairs
 from graphbench.measure.loop import Loop
@@ -40,9 +41,9 @@ def compare(plan: Plan, terms: Terms, store: Store, observer: Observer) -> tuple
 def posed(plan: Plan, loop: Loop) -> list[Workload]:
     """The plan's problems. By default, the algorithms are those that all its drivers solve."""
     if not plan.algorithms:
-        systems, names = loop.systems.named(plan, plan.drivers), map(str, plan.chosen_algorithms)
-        shared = [name for name in names if all(name in s.traits.algorithms for s in systems)]
-        plan = replace(plan, algorithms=shared)
+        systems = loop.systems.named(plan, plan.drivers)
+        shared = [name for name in ALGORITHMS if all(name in s.traits.algorithms for s in systems)]
+        plan = replace(plan, algorithms=[name for name in shared if name in DEFAULT] or shared)
     if not (plan.source or plan.sources):
         plan = replace(plan, sources=_DEFAULT_SOURCES)
     return workloads(expand([plan], loop.systems, loop.observer), loop.observer)

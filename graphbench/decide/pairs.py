@@ -175,14 +175,18 @@ class Pair(Round):
         return Turn(side, source, warmup, runs, limit_s, self.of.is_paced)
 
     def _runs_an_invocation(self, source: Source) -> int:
-        """As many as would double the first invocation, which is mostly reading the graph."""
+        """As many as would double the first invocation, which is mostly reading the graph.
+
+        A tight budget halves that and no more: a few runs would waste each reading.
+        """
         if self.number == 1 and source == self.sources[0]:
             return _LEAST_RUNS
         affordable, share_ms = float(_MOST_RUNS), self.most_s * 1e3 / len(self.sources) / 2
         for side in (side for side, each in enumerate(self.systems) if each.traits.is_process):
             if first := self.of.played[0].records.get((side, self.sources[0])):
                 elapsed_ms = first.elapsed_ms or 0
-                spare_ms = min(elapsed_ms, _OVER_ITS_SHARE * share_ms - elapsed_ms)
+                room_ms = _OVER_ITS_SHARE * share_ms - elapsed_ms
+                spare_ms = min(elapsed_ms, max(elapsed_ms / 2, room_ms))
                 affordable = min(affordable, spare_ms / (fmean(first.times_ms) or math.inf))
         return _LEAST_RUNS * max(1, round(affordable / _LEAST_RUNS))
 

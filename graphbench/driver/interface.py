@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from graphbench.algorithms.answer import Answer
-from graphbench.algorithms.pagerank import TOLERANCE
+from graphbench.algorithms.pagerank import DAMPING, TOLERANCE, PageRank
 from graphbench.driver.parameters import Parameter, Value
 from graphbench.graph.canonical import Graph
 from graphbench.status import Status
@@ -72,7 +72,23 @@ class Problem:
     file: Path | None = None
     """The graph as a file, for a driver that has a `file_format`."""
     tolerance: float = TOLERANCE
-    """PageRank stops at an L1 change under this. It is tighter when the driver is a reference."""
+    """PageRank stops at an L1 change under this: 0 with `iterations`, tighter for a reference."""
+    iterations: int | None = None
+    """Exactly how many steps to take: for cdlp always, and for pr if the user asks."""
+    damping: float = DAMPING
+
+    @property
+    def max_iterations(self) -> int:
+        """Where PageRank ends, whatever its change."""
+        return PageRank(self.iterations, self.damping).most_steps
+
+    def is_done(self, step: int, change: float) -> bool:
+        """Whether PageRank ends after this step, counting from 1. Raises if it has to give up."""
+        if step == self.iterations or change < self.tolerance:
+            return True
+        if step >= self.max_iterations:
+            raise Failure(f"PageRank did not converge in {step} iterations")
+        return False
 
 
 @dataclass(frozen=True)
@@ -88,13 +104,15 @@ class Measurement:
     warmup_ms: list[float]
     times_ms: list[float]
     answer: Answer
-    """From a timed run."""
+    """From the last run."""
     clock: Clock
     peak_memory_bytes: int | None = None
     device_memory_bytes: int | None = None
     cold: bool = False
     """Every sample came from a fresh process, so no warm-up could help it."""
     notes: tuple[str, ...] = ()
+    earlier: tuple[Path | None, ...] = ()
+    """For each answer before that: where `Answers` set it aside, or None if it is the same."""
 
 
 class Driver(ABC):
@@ -102,6 +120,10 @@ class Driver(ABC):
 
     algorithms: tuple[str, ...] = ("bfs", "sssp", "pr", "tc")
     """Any other is `unsupported`, and never reaches the driver."""
+    honours: tuple[str, ...] = ()
+    """Which of pr's `iterations` and `damping` it follows. Any other is `unsupported` too."""
+    lacks: ClassVar[Mapping[str, str]] = {}
+    """Why it does without an algorithm, or one of those parameters, by name."""
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     file_format: ClassVar[Literal["mtx", "gap"] | None] = None
 
@@ -122,4 +144,4 @@ class Driver(ABC):
 
     @abstractmethod
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
-        """Solve the prepared problem `warmup` + `runs` times. Only bfs and sssp have a source."""
+        """Solve the prepared problem `warmup` + `runs` times. bfs, sssp and bc have a source."""

@@ -9,6 +9,7 @@ from time import perf_counter_ns
 from typing import Any
 
 from graphbench.algorithms.answer import Answer
+from graphbench.driver.answers import Answers
 from graphbench.driver.interface import Clock, Driver, Measurement, Problem
 
 _CLOCK = Clock("wall", "one call, until any device is idle, without reading the answer")
@@ -27,7 +28,7 @@ class LibraryDriver(Driver):
 
     @abstractmethod
     def answer(self, result: Any) -> Answer:
-        """Translate what `solve` returned. Not timed."""
+        """Translate what `solve` returned. It follows every run, and is not timed."""
 
     def synchronize(self) -> None:
         """Wait until the backend's device is idle, if it has one."""
@@ -48,19 +49,22 @@ class LibraryDriver(Driver):
         return build_ms
 
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
-        samples_ms, result = [], None
+        samples_ms, answers = [], Answers()
         for _ in range(warmup + runs):
-            del result  # freeing the last result is no part of the next run
             self.synchronize()
             start = perf_counter_ns()
             result = self.solve(source)
             self.synchronize()
             samples_ms.append((perf_counter_ns() - start) / 1e6)
+            peak_bytes = _peak_memory_bytes() if len(samples_ms) == warmup + runs else None
+            answers.add(self.answer(result))
+            del result  # freeing it is no part of the next run
         return Measurement(
             warmup_ms=samples_ms[:warmup],
             times_ms=samples_ms[warmup:],
-            peak_memory_bytes=_peak_memory_bytes(),
-            answer=self.answer(result),
+            peak_memory_bytes=peak_bytes,
+            answer=answers.last,
+            earlier=answers.earlier,
             clock=_CLOCK,
             notes=self.notes(),
         )

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from graphbench.errors import InputError, unknown
+from graphbench.schema import split_pairs
 
 Value = bool | int | float | str
 
@@ -69,16 +69,7 @@ class Setting:
     @classmethod
     def parse(cls, text: str) -> Setting:
         """The values stay text until `typed` is given the driver's parameters."""
-        driver, _, rest = text.partition(":")
-        params: dict[str, Value] = {}
-        for pair in re.split(r":(?=[\w-]+=)", rest) if rest else ():
-            key, has_value, value = pair.partition("=")
-            if not has_value:
-                raise InputError(f"{text}: write a parameter as key=value, as in {driver}:{key}=1.")
-            if key in params:
-                raise InputError(f"{text}: {key} is set twice. Name the driver once a setting.")
-            params[key] = value
-        return cls(driver, params)
+        return cls(*split_pairs(text))
 
     def typed(self, parameters: Iterable[Parameter], *, with_defaults: bool = False) -> Setting:
         known = {parameter.name: parameter for parameter in parameters}

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from graphbench.algorithms.answer import Answer
 from graphbench.driver import pacing
+from graphbench.driver.answers import Answers
 from graphbench.driver.failures import last_words, of_exit
 from graphbench.driver.interface import Clock, Driver, Failure, Measurement, Problem, Unavailable
 
@@ -155,21 +156,20 @@ class ProcessDriver(Driver):
         cold = not self.can_repeat()
         counts = [1] * (warmup + runs) if cold else [warmup + runs]
         self._peak_bytes = 0
-        readings = []
+        samples_ms, answers = [], Answers()
         for count in counts:
-            readings.append((yield from self._invoke(source, count, time_line)))
-        samples_ms = [sample for reading in readings for sample in reading.samples_ms]
-        timed = readings[warmup:] if cold else readings
-        # A race shows in some runs only, so one that the tool objects to is the one to check.
-        last = next((each for each in timed if each.answer.objection), timed[-1])
+            reading = yield from self._invoke(source, count, time_line)
+            samples_ms += reading.samples_ms
+            answers.add(reading.answer)
         yield Measurement(
             warmup_ms=samples_ms[:warmup],
             times_ms=samples_ms[warmup:],
-            answer=last.answer,
-            clock=last.clock,
+            answer=answers.last,
+            earlier=answers.earlier,
+            clock=reading.clock,
             peak_memory_bytes=self._peak_bytes or None,
             cold=cold,
-            notes=last.notes,
+            notes=reading.notes,
         )
 
     def _invoke(

@@ -7,17 +7,19 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from graphbench.algorithms import ALGORITHMS
 from graphbench.algorithms.answer import Answer
 from graphbench.driver.failures import last_words
 from graphbench.driver.interface import Backend, Clock, Failure, Measurement, Unavailable
 from graphbench.driver.parameters import Value, spelled
 from graphbench.driver.process import Output, ProcessDriver, Reading
 from graphbench.driver.table import PLACEHOLDER, UNITS_MS, Table
-from graphbench.text import counted, excerpt
+from graphbench.text import counted, excerpt, joined
 
 _ANSWER_FILE = "answer.txt"
 _CLOCK = Clock("tool", "whatever the program times itself")
@@ -28,7 +30,7 @@ class Program(ProcessDriver):
     def __init__(self, table: Table, params: Mapping[str, Value]) -> None:
         super().__init__(params)
         self._table, self.working_folder = table, table.folder
-        self.algorithms = table.algorithms
+        self.algorithms, self.honours = table.algorithms, table.honours
 
     def probe(self) -> Backend:
         """The version is a hash of the command and of the files it names, so builds stay apart."""
@@ -61,6 +63,8 @@ class Program(ProcessDriver):
     def command(self, graph_file: Path, source: int | None, runs: int) -> Sequence[str]:
         self._runs = runs
         values = {
+            "iterations": self.problem.iterations or 0,
+            "damping": self.problem.damping,
             **self.params,
             "graph": str(graph_file),
             "source": source or 0,
@@ -74,7 +78,8 @@ class Program(ProcessDriver):
         output.require_success()
         pattern, printed = self._table.time, f"{output.stdout}\n{output.stderr}"
         [unit] = pattern.groupindex.keys() & UNITS_MS
-        times = [found[unit] or "" for found in pattern.finditer(printed)]
+        lines = [found.groupdict("") for found in pattern.finditer(printed)]
+        times = [line[unit] for line in lines]
         if len(times) != self._runs:
             raise Failure(
                 f"the time pattern '{pattern.pattern}' matched {counted(len(times), 'time')} for "
@@ -83,6 +88,8 @@ class Program(ProcessDriver):
             )
         samples_ms = output.numbers(times, "times") * UNITS_MS[unit]
         answer = self._answer(output) if self._table.uses("answer") else Answer()
+        if steps := lines[-1].get("iterations"):
+            answer = replace(answer, iterations=int(output.numbers(steps, "iterations")[0]))
         return Reading(samples_ms.tolist(), answer, _CLOCK)
 
     @staticmethod
@@ -107,32 +114,24 @@ class Program(ProcessDriver):
             raise Failure(
                 f"the answer file must hold numbers only: {last_words(str(error))}"
             ) from None
-        if self.problem.algorithm == "tc":
-            if len(values) != 1:
-                raise Failure(f"the answer file must hold the total alone, not {excerpt(text)}")
-            return Answer(triangles=values[0])
-
+        algorithm, precision = ALGORITHMS[self.problem.algorithm], self._table.precision
         digits, decimals = (
             _precision_printed(words) if re.search(r"\.|\d[eE]", text) else (None, None)
         )
         hints = []
         if len(values) != self.problem.graph.vertices:
             hints.append("the answer file must hold one value a vertex, and no ids")
-        elif self.problem.algorithm != "bfs" and self._table.precision == "float64":
+        elif algorithm.is_rounded and precision == "float64":
             hints.append(
                 'if the program computes in float32, add precision = "float32" to its table'
             )
-        if decimals and self.problem.algorithm != "bfs":
+        if decimals and algorithm.is_rounded:
             hints.append(f"{decimals} decimals may be too few: print with %.17g")
-        return Answer(
-            values=values
-            if self.problem.algorithm == "pr"
-            else np.where(values == -1, np.inf, values),
-            precision=self._table.precision,
-            digits=digits,
-            decimals=decimals,
-            suspect="; ".join(hints),
-        )
+        printing = Answer(precision=precision, digits=digits, decimals=decimals)
+        try:
+            return algorithm.from_file(replace(printing, values=values, suspect=joined(*hints)))
+        except ValueError as due:
+            raise Failure(f"the answer file must hold {due}, not {excerpt(text)}") from None
 
 
 def _precision_printed(words: list[str]) -> tuple[int | None, int | None]:

@@ -3,16 +3,20 @@
 import hashlib
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from inspect import isfunction
 from pathlib import Path
 
+from graphbench.algorithms.base import Algorithm
+from graphbench.algorithms.pagerank import PageRank
 from graphbench.driver.interface import Driver, Unavailable
 from graphbench.driver.parameters import Parameter, Value
 from graphbench.driver.process import ProcessDriver
 from graphbench.driver.program import Program
 from graphbench.driver.table import Table, read_tables
+from graphbench.text import joined, listed
 
 GROUP = "graphbench.drivers"
 REFERENCE_GROUP = "graphbench.references"
@@ -27,6 +31,17 @@ class Traits:
     is_process: bool = False
     algorithms: tuple[str, ...] = Driver.algorithms
     can_be_paced: bool = False
+    honours: tuple[str, ...] = ()
+    lacks: Mapping[str, str] = field(default_factory=dict)
+
+    def obstacle(self, algorithm: Algorithm) -> str:
+        """Why the driver is not given this algorithm, if it is not."""
+        if algorithm.name not in self.algorithms:
+            return self.lacks.get(algorithm.name, f"it solves only {listed(self.algorithms)}")
+        ignored = (key for key in algorithm.demands if key not in self.honours)
+        return joined(
+            *(self.lacks.get(key, f"it does not take {algorithm.name}'s {key}") for key in ignored)
+        )
 
 
 Origin = EntryPoint | Table
@@ -49,15 +64,17 @@ def references(size: int) -> list[str]:
 
 def traits(origin: Origin) -> Traits:
     if isinstance(origin, Table):
-        return Traits(
-            origin.parameters, Program.file_format, True, origin.algorithms, origin.uses("runs")
-        )
+        lacks = {key: f"its command does not pass {{{key}}}" for key in vars(PageRank())}
+        declared = origin.algorithms, origin.uses("runs"), origin.honours, lacks
+        return Traits(origin.parameters, Program.file_format, True, *declared)
     driver = _import(origin)
     return Traits(
         tuple(driver.parameters),
         driver.file_format,
         issubclass(driver, ProcessDriver),
         tuple(driver.algorithms),
+        honours=tuple(driver.honours),
+        lacks=dict(driver.lacks),
     )
 
 
@@ -68,14 +85,17 @@ def create(origin: Origin, params: Mapping[str, Value]) -> Driver:
 def adapter_digest(driver: Driver) -> str:
     """Of the code that calls the backend, so that times from two different calls never pool.
 
-    That is the driver's module or package, its bases, and what it imports from beside it.
+    That is the driver's module or package, its bases, and what it imports from beside it or
+    from the algorithms' plain solutions.
     """
     classes = [each for each in type(driver).__mro__ if issubclass(each, Driver)]
     names = {each.__module__ for each in classes if each is not Driver}
     own = type(driver).__module__
     if (package := own.partition(".")[0]) != "graphbench":
-        used = (getattr(each, "__module__", None) for each in vars(sys.modules[own]).values())
-        names |= {name for name in used if str(name).startswith(f"{package}.") and name}
+        for each in vars(sys.modules[own]).values():
+            homes = (f"{package}.", *["graphbench.algorithms."] * isfunction(each))
+            if (name := str(getattr(each, "__module__", ""))).startswith(homes):
+                names.add(name)
     digest = hashlib.sha256()
     for name in sorted(names):
         file = Path(getattr(sys.modules[name], "__file__", None) or "")

@@ -11,7 +11,7 @@ from graphbench.driver.interface import Backend
 from graphbench.driver.parameters import Setting
 from graphbench.driver.registry import Origin, Traits
 from graphbench.driver.table import Table
-from graphbench.text import listed
+from graphbench.text import joined, listed
 from graphbench.version import VERSION
 
 
@@ -56,7 +56,7 @@ class System:
         for algorithm, fault in self.backend.faults.items():
             failing[fault].append(algorithm)
         faults = [f"expect wrong answers from {listed(a)}: {f}" for f, a in failing.items()]
-        return "; ".join(filter(None, (*faults, self.backend.caveat)))
+        return joined(*faults, self.backend.caveat)
 
     def fault(self, algorithm: str) -> str:
         """What a probe has shown of this build, whatever it answers elsewhere."""

@@ -21,6 +21,7 @@ PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}|\{(\w+)\}")  # doubled braces stand for
 UNITS_MS = {"s": 1e3, "ms": 1.0, "us": 1e-3}
 
 _PLACEHOLDERS = ("graph", "source", "runs", "answer", "algorithm")
+_OF_ALGORITHMS = ("iterations", "damping")  # unless a parameter of the table has the name
 _Words = Annotated[tuple[Text, ...], Meta(min_length=1, description="a list of strings")]
 _Drivers = Annotated[
     dict[str, dict[str, Any]], Meta(description="tables under headings such as [drivers.mine]")
@@ -51,6 +52,11 @@ class Table:
     def uses(self, placeholder: str) -> bool:
         return placeholder in _placeholders(self.command)
 
+    @property
+    def honours(self) -> tuple[str, ...]:
+        own = {parameter.name for parameter in self.parameters}
+        return tuple(name for name in _OF_ALGORITHMS if self.uses(name) and name not in own)
+
 
 def read_tables(path: Path | None, taken: Collection[str]) -> dict[str, Table]:
     """The tables of this file, or of the default one if it exists. `taken` names are refused."""
@@ -73,6 +79,8 @@ def read_tables(path: Path | None, taken: Collection[str]) -> dict[str, Table]:
 def _table(fields: dict[str, Any], folder: Path) -> Table:
     for key in (key for key in _REQUIRED if key not in fields):
         raise _malformed(key, "is missing")
+    if given := [name for name in fields["algorithms"] if ":" in name]:
+        raise InputError(f"algorithms takes plain names. Give {given[0]} to --algo instead.")
     chosen = algorithms.chosen(fields["algorithms"])
     command, parameters = fields["command"], _parameters(fields.get("params", {}))
     _require_placeholders(command, chosen, parameters)
@@ -84,13 +92,13 @@ def _require_placeholders(
     command: tuple[str, ...], chosen: list[Algorithm], parameters: tuple[Parameter, ...]
 ) -> None:
     names, used = [parameter.name for parameter in parameters], _placeholders(command)
-    known = [*_PLACEHOLDERS, *names]
+    known = list(dict.fromkeys([*_PLACEHOLDERS, *_OF_ALGORITHMS, *names]))
     if strays := used.difference(known):
         raise unknown("placeholder", f"{{{min(strays)}}}", [f"{{{each}}}" for each in known])
     is_needed = {
         "graph": True,
         "source": any(each.takes_source for each in chosen),
-        **dict.fromkeys(names, True),
+        **dict.fromkeys([*names, *(key for each in chosen for key in each.params)], True),
         "algorithm": len(set(chosen)) > 1,
     }
     if missing := [name for name in is_needed if is_needed[name] and name not in used]:

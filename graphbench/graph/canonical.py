@@ -88,6 +88,21 @@ class Graph:
         offsets, targets = columns.indptr.astype(np.int64), columns.indices.astype(np.int32)
         return Graph(offsets, targets, None if self.weights is None else columns.data, True)
 
+    def undirected(self) -> Graph:
+        """The graph with every arc as an edge; of two between the same ends, the lighter."""
+        from graphbench.graph.cleaning import RawGraph, clean
+        from graphbench.graph.ids import VertexIds
+
+        if not self.directed:
+            return self
+        ids = VertexIds(range(self.vertices))
+        return clean(RawGraph(ids, self.tails(), self.targets.copy(), self.weights, False))[0]
+
+    def both_ways(self) -> csr_array[np.int8]:
+        """For each two neighbours, how many arcs join them: 1, or 2 if they go both ways."""
+        arcs = self.to_scipy(np.full(self.arcs, 1 if self.directed else 2, np.int8))
+        return (arcs + arcs.T).tocsr() if self.directed else arcs
+
     def slices(self) -> Iterator[tuple[slice, NDArray[np.int32]]]:
         """The arcs in runs of bounded length, each with its tails."""
         for start in range(0, self.arcs, _ARCS_PER_SLICE):

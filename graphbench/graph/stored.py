@@ -62,16 +62,10 @@ class StoredGraph:
         if not self.directed:
             return self
 
-        def fill(folder: Path) -> None:
-            from graphbench.graph.cleaning import RawGraph, clean
-            from graphbench.graph.ids import VertexIds
-
-            graph = self.open()
-            ids = VertexIds(range(graph.vertices))
-            raw = RawGraph(ids, graph.tails(), graph.targets.copy(), graph.weights, directed=False)
-            self.write(clean(raw)[0], folder)
-
-        return self.at(cache.obtain(self.derived("undirected"), fill), directed=False)
+        entry = cache.obtain(
+            self.derived("undirected"), lambda to: self.write(self.open().undirected(), to)
+        )
+        return self.at(entry, directed=False)
 
     def reweighted(self, mode: str, seed: int) -> StoredGraph:
         """This graph with weights as a choice of --weights gives them."""

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
 from graphbench.algorithms.answer import Answer
 from graphbench.errors import InputError
 from graphbench.graph import cache
-from graphbench.graph.ids import VertexIds
 from graphbench.plan.plan import Plan
+from graphbench.plan.workload import Workload
 from graphbench.results.record import Record
 from graphbench.text import printable
 
@@ -22,20 +23,26 @@ def make_folders(plans: Iterable[Plan]) -> None:
             folder.mkdir(parents=True, exist_ok=True)
 
 
-def write(folder: Path, record: Record, answer: Answer, ids: VertexIds) -> None:
-    """Write as much as the driver revealed. An unreached vertex has `inf`."""
+def write(folder: Path, record: Record, answer: Answer, workload: Workload) -> None:
+    """Write as much as the driver revealed. An unreached vertex has `inf`, and a label is an id."""
     if answer.values is None and answer.triangles is None:
         return
     parts = [record.graph.name, record.problem, record.source, record.setting]
     path = folder / f"{'_'.join(_safe(str(part)) for part in parts if part is not None)}.txt"
+    algorithm, ids = workload.algorithm, workload.loaded.ids
+    if (result := algorithm.whole(answer, workload.graph)) is not None:
+        answer = replace(answer, values=result, vertices=None, scale=1)
     vertices = range(len(ids)) if answer.vertices is None else answer.vertices
+    values = (answer.numbers / answer.scale).ravel().tolist()
     with _explained(path), path.open("w", encoding="utf-8") as file:
         if answer.triangles is not None:
             file.write(f"triangles {_number(answer.triangles)}\n")
             return
-        for vertex, value in zip(vertices, answer.numbers.ravel().tolist(), strict=False):
+        for vertex, value in zip(vertices, values, strict=False):
             if 0 <= vertex < len(ids):
-                file.write(f"{printable(str(ids[vertex]))} {_number(value)}\n")
+                is_id = algorithm.has_labels and value.is_integer() and 0 <= value < len(ids)
+                line = f"{ids[vertex]} {ids[int(value)] if is_id else _number(value)}"
+                file.write(f"{printable(line)}\n")
 
 
 def _number(value: float) -> str:

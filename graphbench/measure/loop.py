@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 from graphbench.driver import Failure
 from graphbench.driver.interface import OutOfMemory, TimedOut
 from graphbench.measure import answers
-from graphbench.measure.recording import Session, failed, judged
+from graphbench.measure.checking import Checks
+from graphbench.measure.recording import Session, failed
 from graphbench.measure.references import References
 from graphbench.measure.side import Side, Workers
 from graphbench.memory import usable_bytes
@@ -59,6 +60,7 @@ class Loop:
         with self._not_counting():
             self.session.conditions.check(each.plan.device, self.observer)
             sides = [Side(each, system, workers) for system in each.systems]
+        checks = [Checks(each, system, self._references) for system in each.systems]
         if self.budget_s:
             self.observer.spending(str(each), self.spent_s, self.budget_s)
         else:
@@ -72,7 +74,8 @@ class Loop:
             for turn in each.turns(lambda: self.spent_s - start):
                 if not each.are_together:
                     sides[1 - turn.side].close()
-                record = each.records[turn.side, turn.source] = self._take(turn, sides[turn.side])
+                record = self._take(turn, sides[turn.side], checks[turn.side])
+                each.records[turn.side, turn.source] = record
                 if not each.is_pair:
                     self._keep([record])
         if each.is_pair:  # whose records grow to the end
@@ -94,7 +97,7 @@ class Loop:
                 side.failure = OutOfMemory("the two do not fit in memory together")
             side.prepare()
 
-    def _take(self, turn: Turn, side: Side) -> Record:
+    def _take(self, turn: Turn, side: Side, checks: Checks) -> Record:
         each, workload, source = side.round, side.workload, turn.source
         if not (side.worker or side.failure):  # as after a source that cost a worker its life
             self._get_ready([side])
@@ -116,11 +119,9 @@ class Loop:
         if measurement is None:
             return record
         record = self.session.extend(record, measurement)
-        if side.is_news(source, measurement.answer):
-            reference = self._references.of(each, side.system)
-            record = judged(record, workload, source, measurement.answer, reference, fault)
+        record = checks.judged(record, source, measurement)
         if each.plan.answers:
-            answers.write(each.plan.answers, record, measurement.answer, workload.loaded.ids)
+            answers.write(each.plan.answers, record, measurement.answer, workload)
             if record.answer is None:
                 self.observer.once(f"--answers has only the part that {side.system.name} reveals.")
         return record

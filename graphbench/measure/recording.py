@@ -6,16 +6,14 @@ import uuid
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
-from graphbench.algorithms.pagerank import is_looser
-from graphbench.driver import Answer, Failure, Measurement
+from graphbench.driver import Failure, Measurement
 from graphbench.measure.conditions import Conditions
-from graphbench.measure.references import Reference
 from graphbench.measure.side import Side
 from graphbench.plan.rounds import planned_on
-from graphbench.plan.workload import Source, Workload
+from graphbench.plan.workload import Source
 from graphbench.results.machine import this_machine
 from graphbench.results.record import Machine, Record
-from graphbench.status import Status
+from graphbench.text import joined
 
 
 def new_id() -> str:
@@ -66,39 +64,5 @@ class Session:
 
 
 def failed(record: Record, failure: Failure, fault: str) -> Record:
-    detail = _joined(str(failure), fault)
+    detail = joined(str(failure), fault)
     return replace(record, status=failure.status, detail=detail, warmup_ms=[], times_ms=[])
-
-
-def judged(
-    record: Record,
-    workload: Workload,
-    source: Source,
-    answer: Answer,
-    reference: Reference,
-    fault: str = "",
-) -> Record:
-    """`fault` is what a probe has shown of the build, which is then right only by chance."""
-    algorithm, expected = workload.algorithm, reference.expected(source)
-    verdict = algorithm.judge(workload.question(source), answer, expected)
-    result = algorithm.whole(answer, workload.graph)
-    detail, checked_by = verdict.detail, reference.name if expected is not None else None
-    if verdict.status is Status.UNCHECKED:
-        detail, checked_by = detail or reference.obstacle, None
-    if fault and verdict.status is not Status.WRONG:
-        detail = "no difference shows on this graph"
-    return replace(
-        record,
-        status=Status.WRONG if fault else verdict.status,
-        detail=_joined(detail, fault),
-        reference="graphbench" if verdict.is_variant else checked_by,
-        answer=None if result is None else algorithm.summarize(result),
-        edges=algorithm.edges_done(workload.graph, result if expected is None else expected),
-        stopping_rule=", and ".join(str(each) for each in (answer.solver, answer.rule) if each)
-        or None,
-        comparable=record.comparable and not (answer.rule and is_looser(answer.rule)),
-    )
-
-
-def _joined(*findings: str) -> str:
-    return "; ".join(filter(None, findings))

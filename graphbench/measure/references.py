@@ -1,8 +1,7 @@
-"""Reference answers: which driver gives them, and keeping them so that each is computed once."""
+"""Reference answers: which driver gives them, whether to believe it, and keeping what it gave."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -13,16 +12,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from graphbench.algorithms.answer import Vector
-from graphbench.algorithms.pagerank import REFERENCE_TOLERANCE
+from graphbench.algorithms.power_iteration import REFERENCE_TOLERANCE
+from graphbench.algorithms.question import malformation
 from graphbench.driver import Failure, Unsupported, registry
 from graphbench.driver.system import System
 from graphbench.graph import cache
 from graphbench.graph.stored import mapped
+from graphbench.plan import published
 from graphbench.plan.observer import Observer
 from graphbench.plan.rounds import Round
 from graphbench.plan.systems import Systems
 from graphbench.plan.workload import Source, Workload
-from graphbench.status import Status
+from graphbench.text import joined
 from graphbench.worker.supervisor import Worker
 
 _FILE = "answer.npy"
@@ -36,6 +37,13 @@ class Reference:
     name: str
     files: dict[Source, Path] = field(default_factory=dict)
     obstacle: str = ""
+    is_discredited: bool = False
+    is_published: bool = False  # it has reproduced the dataset's published output
+    remark: str = ""  # why it stands in for another
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} and the published output" if self.is_published else self.name
 
     def expected(self, source: Source) -> Vector | None:
         return mapped(self.files[source]) if source in self.files else None
@@ -45,29 +53,51 @@ class References:
     def __init__(self, systems: Systems, observer: Observer) -> None:
         self._systems, self._observer = systems, observer
         self._found: WeakKeyDictionary[Workload, dict[str, Reference]] = WeakKeyDictionary()
-
-    def of(self, each: Round, system: System) -> Reference:
-        if solver := next(self._solvers(each, system), None):
-            return self._found[each.workload][solver.name]
-        return Reference(
-            "", obstacle="no other driver here can check it. Name one with --reference"
-        )
+        self._workers: dict[str, Worker] = {}  # their runs are not timed, so each does all it can
 
     def prepare(self, rounds: Sequence[Round]) -> None:
-        wanted: dict[str, list[tuple[System, Round]]] = defaultdict(list)
-        for each in (each for each in rounds if not each.workload.obstacle):
-            found = self._found.setdefault(each.workload, {})
-            for system in (system for system in each.systems if system.backend):
-                if (solver := next(self._solvers(each, system), None)) and solver.name not in found:
-                    kept = found[solver.name] = _cached(solver, each.workload)
-                    if len(kept.files) < len(each.workload.sources) and not kept.obstacle:
-                        wanted[solver.name].append((solver, each))
-        for pending in wanted.values():
-            while pending:  # these runs are not timed, so one worker does all that it can
-                resources = replace(pending[0][1].plan.resources, memory_limit=None)
-                with closing(self._systems.start_worker(resources)) as worker:
-                    while pending and worker.is_sound:
-                        self._solve(worker, *pending.pop(0))
+        with closing(self):
+            for each in (each for each in rounds if not each.workload.obstacle):
+                for system in each.systems:
+                    if system.backend and not system.traits.obstacle(each.workload.algorithm):
+                        self._first(each, system)
+
+    def of(self, each: Round, system: System) -> Reference:
+        with closing(self):
+            return self._first(each, system)
+
+    def further(self, each: Round, system: System, second: Reference) -> Iterator[Reference]:
+        """Other implementations' answers, each computed only when it is asked for."""
+        for solver in self._solvers(each, system):
+            if solver.setting.driver != second.name.partition(":")[0]:
+                with closing(self):
+                    found = self._answers(solver, each)
+                if not found.obstacle:
+                    yield found
+
+    def discredit(self, each: Round, reference: Reference, cause: str) -> None:
+        kept = self._found[each.workload][reference.name]
+        kept.files, kept.is_discredited = {}, True
+        kept.obstacle = f"{kept.name} cannot be the reference: {cause}"
+        self._observer.once(f"For {each.workload}, {kept.obstacle}.")
+
+    def close(self) -> None:
+        while self._workers:
+            self._workers.popitem()[1].close()
+
+    def _first(self, each: Round, system: System) -> Reference:
+        """One that the user named gives way only if it is shown to be wrong."""
+        passed: list[Reference] = []
+        for solver in self._solvers(each, system):
+            found = self._answers(solver, each)
+            is_named = solver.setting.driver == (each.plan.reference or "").partition(":")[0]
+            if not found.obstacle or (is_named and not found.is_discredited):
+                return replace(
+                    found, remark=joined(*(r.obstacle for r in passed if r.is_discredited))
+                )
+            passed.append(found)
+        nobody = "no other driver here can check it. Name one with --reference"
+        return max(passed, key=lambda r: r.is_discredited, default=Reference("", obstacle=nobody))
 
     def _solvers(self, each: Round, system: System) -> Iterator[System]:
         """Those that could check the system, the best first. It is never its own reference."""
@@ -77,51 +107,79 @@ class References:
         ):
             if name.partition(":")[0] != system.setting.driver:
                 [solver] = self._systems.named(plan, [name])
-                if solver.backend and each.workload.algorithm.name in solver.traits.algorithms:
+                if solver.backend and not solver.traits.obstacle(each.workload.algorithm):
                     yield solver
 
-    def _solve(self, worker: Worker, solver: System, each: Round) -> None:
-        workload, timeout = each.workload, max(each.plan.timeout, _LEAST_TIMEOUT_SECONDS)
-        algorithm, into = workload.algorithm, self._found[workload][solver.name]
-        self._observer.starting(f"{workload}: reference answers from {solver.name}")
+    def _answers(self, solver: System, each: Round) -> Reference:
+        workload, known = each.workload, self._found.setdefault(each.workload, {})
+        if solver.name in known:
+            return known[solver.name]
+        into = known[solver.name] = Reference(solver.name)
         try:
-            worker.start(solver, algorithm.name)()
-            worker.prepare(workload.task(solver, REFERENCE_TOLERANCE), timeout)
-            for source in (each for each in workload.sources if each not in into.files):
-                answer = worker.measure(source, 0, 1, timeout).answer
-                result = algorithm.whole(answer, workload.graph)
-                if result is None or not answer.is_exact:
-                    raise Unsupported(
-                        "a reference has to give the whole answer, in float64, unrounded"
-                    )
-                verdict = algorithm.judge(workload.question(source), answer, None)
-                if verdict.status is Status.WRONG:
-                    raise Unsupported(f"its own is wrong: {verdict.detail}")
-                entry = cache.obtain(_folder(solver, workload, source), partial(_save, result))
-                into.files[source] = entry.folder / _FILE
+            if fault := solver.fault(workload.algorithm.name):
+                raise Unsupported(fault)
+            for source in workload.sources:
+                if entry := cache.lookup(_folder(solver, workload, source)):
+                    into.files[source] = entry.folder / _FILE
+            if len(into.files) < len(workload.sources):
+                self._solve(solver, each, into)
         except Failure as failure:
-            into.obstacle = _useless(solver, str(failure))
+            into.obstacle = (
+                f"the reference, {solver.name}, gave no answer ({failure}). "
+                "Name another with --reference"
+            )
+        if workload.published and not into.obstacle:
+            self._hold_to(workload.published, each, into)
+        return into
 
+    def _solve(self, solver: System, each: Round, into: Reference) -> None:
+        """Only what has passed its certificate is cached."""
+        workload, timeout = each.workload, max(each.plan.timeout, _LEAST_TIMEOUT_SECONDS)
+        algorithm, worker = workload.algorithm, self._worker(solver, each)
+        self._observer.starting(f"{workload}: reference answers from {solver.name}")
+        worker.start(solver, algorithm.name)()
+        worker.prepare(workload.task(solver, REFERENCE_TOLERANCE), timeout)
+        for source in [each for each in workload.sources if each not in into.files]:
+            answer, question = (
+                worker.measure(source, 0, 1, timeout).answer,
+                workload.question(source),
+            )
+            flaw = joined(malformation(question, answer), answer.objection)
+            result = None if flaw else algorithm.whole(answer, workload.graph)
+            if not flaw and (result is None or not answer.is_exact):
+                raise Unsupported("a reference has to give the whole answer, in float64, unrounded")
+            if result is None or (flaw := algorithm.refute(question, result)):
+                return self.discredit(each, into, f"its own answer fails a check ({flaw})")
+            entry = cache.obtain(_folder(solver, workload, source), partial(_save, result))
+            into.files[source] = entry.folder / _FILE
+        return None
 
-def _cached(solver: System, workload: Workload) -> Reference:
-    if fault := solver.fault(workload.algorithm.name):
-        return Reference(solver.name, obstacle=_useless(solver, fault))
-    entries = {each: cache.lookup(_folder(solver, workload, each)) for each in workload.sources}
-    return Reference(
-        solver.name, {s: entry.folder / _FILE for s, entry in entries.items() if entry}
-    )
+    def _hold_to(self, output: Path, each: Round, reference: Reference) -> None:
+        workload, [source] = each.workload, each.workload.sources
+        result = np.asarray(reference.expected(source))
+        if fault := published.departure(
+            output, workload.algorithm, workload.question(source), result
+        ):
+            self.discredit(
+                each, reference, f"it differs from the published {output.name} ({fault})"
+            )
+        else:
+            reference.is_published = True
 
-
-def _useless(solver: System, cause: str) -> str:
-    return f"the reference, {solver.name}, gave no answer ({cause}). Name another with --reference"
+    def _worker(self, solver: System, each: Round) -> Worker:
+        if (worker := self._workers.get(solver.name)) and worker.is_sound:
+            return worker
+        if worker:
+            worker.close()
+        resources = replace(each.plan.resources, memory_limit=None)
+        self._workers[solver.name] = self._systems.start_worker(resources)
+        return self._workers[solver.name]
 
 
 def _folder(solver: System, workload: Workload, source: Source) -> Path:
     assert solver.backend is not None
     version = solver.backend.version, dict(solver.backend.libraries)
-    return workload.stored.derived(
-        "reference", str(workload.algorithm), source, solver.name, version
-    )
+    return workload.stored.derived("checked", str(workload.algorithm), source, solver.name, version)
 
 
 def _save(result: Vector, folder: Path) -> None:

@@ -6,12 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from graphbench.algorithms.answer import Answer
 from graphbench.driver import Failure, Measurement, Unavailable, Unsupported
 from graphbench.driver.system import System
-from graphbench.graph import cache
 from graphbench.plan.rounds import Round, Turn
-from graphbench.plan.workload import Source
 from graphbench.worker.limits import Resources
 from graphbench.worker.supervisor import StartWorker, Worker
 
@@ -37,11 +34,10 @@ class Side:
         self.worker: Worker | None = None
         self.build_ms: float | None = None
         self.failure: Failure | None = None  # that would be the same for every source
-        self._checked: dict[Source, str] = {}
         if not system.backend:
             self.failure = Unavailable(system.obstacle)
-        elif of.workload.obstacle:
-            self.failure = Unsupported(of.workload.obstacle)
+        elif obstacle := system.traits.obstacle(of.workload.algorithm) or of.workload.obstacle:
+            self.failure = Unsupported(obstacle)
         else:
             self._task = of.workload.task(system)
 
@@ -73,14 +69,6 @@ class Side:
         except Failure:
             self.close()
             raise
-
-    def is_news(self, source: Source, answer: Answer) -> bool:
-        """An answer that is the same to the bit as the last needs no second check."""
-        arrays = [each for each in (answer.values, answer.vertices) if each is not None]
-        rest = replace(answer, values=None, vertices=None)
-        digest = cache.key(rest, *((each.shape, cache.array_checksum(each)) for each in arrays))
-        last, self._checked[source] = self._checked.get(source), digest
-        return digest != last
 
     def close(self) -> None:
         worker, self.worker = self.worker, None

@@ -105,7 +105,7 @@ def unpack(archive: Path) -> Path:
     """The graph file in an archive of the user's, unpacked into the cache."""
     with _as_input_errors():
         try:
-            identity = cache.key("archive", archive.name, cache.checksum(archive))
+            identity = cache.key("unpacked", archive.name, cache.checksum(archive))
         except OSError as error:
             raise InputError(f"cannot read {archive}: {error.strerror}.") from error
         fill = partial(archives.unpack, archive, archives.Contents(archives.stem(archive.name)))

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from graphbench.graph.loading import LoadedGraph, load_file, load_generated, loa
 from graphbench.graph.readers.lines import without_compression
 from graphbench.plan import datasets
 from graphbench.plan.observer import Observer
-from graphbench.text import counted, excerpt, split_commas
+from graphbench.text import counted, split_commas
 from graphbench_datasets import archives, catalog
 
 
@@ -69,25 +68,13 @@ def names_of(source: object) -> list[str]:
     return [*names, source.key, *source.sets] if isinstance(source, catalog.Dataset) else names
 
 
-def published_sources(source: object, observer: Observer) -> Sequence[str]:
-    """The vertices of NAME_sources.mtx, which comes with each of GAP's graphs."""
-    file = datasets.download(source, observer) if isinstance(source, catalog.Dataset) else source
-    name = f"{name_of(source).rpartition('/')[2]}_sources.mtx"
-    if not (isinstance(file, Path) and file.with_name(name).is_file()):
-        raise InputError(f"{name_of(source)} comes with no {name}. Set sources to a number.")
-    lines = file.with_name(name).read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    rows = [words for line in lines if (words := line.split()) and not line.startswith("%")]
-    if len(rows) < 2:
-        raise InputError(f"{file.with_name(name)} lists no vertex. Set sources to a number.")
-    return [_whole_number(words[-1], file.with_name(name)) for words in rows[1:]]  # after the size
-
-
-def _whole_number(word: str, file: Path) -> str:
-    """The collection writes each in its shortest form, such as 6.6487e6."""
-    with suppress(ValueError):
-        if float(word).is_integer():
-            return str(int(float(word)))
-    raise InputError(f"{file} lists {excerpt(word)}, which is no vertex. Get the file again.")
+def file_of(source: object, observer: Observer) -> Path | None:
+    """The graph's file, among whatever came with it."""
+    if isinstance(source, catalog.Dataset):
+        return datasets.download(source, observer)
+    if isinstance(source, Path):
+        return datasets.unpack(source) if archives.is_archive(source.name) else source
+    return None
 
 
 def remarks(loaded: LoadedGraph) -> list[str]:
@@ -142,8 +129,7 @@ def _load(source: Any, name: str, undirected: bool, observer: Observer) -> Loade
         return load_generated(source)
     if isinstance(source, Path):
         observer.starting(f"reading {source}")
-        file = datasets.unpack(source) if archives.is_archive(source.name) else source
-        return load_file(file, name, undirected=undirected)
+        return load_file(file_of(source, observer) or source, name, undirected=undirected)
     if issparse(source):
         return load_raw(in_memory.from_scipy(source), name, undirected=undirected)
     if hasattr(source, "is_directed") and hasattr(source, "is_multigraph"):

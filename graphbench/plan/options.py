@@ -32,7 +32,7 @@ class Options:
         (), "--driver D", "NAME or NAME:key=value.  [default: all that can run]"
     )
     algorithms: Sequence[Text] = option(
-        (), "--algo A", "Such as bfs or pr.  [default: bfs, sssp, pr and tc]"
+        (), "--algo A", "Such as wcc, pr:damping=0.9 or all.  [default: bfs, sssp, pr, tc]"
     )
     graphs: Sequence[Any] = option(
         (), "--graph G", f"A file, dataset, URL or generator.  [default: {DEFAULT_GRAPH}]"

@@ -28,6 +28,7 @@ class Plan(Options):
     # Only a suite sets these.
     exclusions: Sequence[Exclusion] = ()
     has_published_sources: bool = False
+    has_published_parameters: bool = False
     fingerprint: str | None = None
     versions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by driver
 

@@ -50,7 +50,12 @@ def preview(
     wanted = dict.fromkeys(entry.graph for entry in entries if isinstance(entry.graph, Dataset))
     downloads = [each for each in wanted if each.url and not datasets.downloads().file(each)]
     names = {plain_name(record.graph.name) for record in stored}
-    begun = [e for e in entries if graphs.name_of(e.graph) in names and e.graph not in downloads]
+    begun = [
+        each
+        for each in entries
+        if graphs.name_of(each.graph) in names or each.plan.has_published_parameters
+        if each.graph not in downloads
+    ]
     opened = dict(zip(begun, workloads(begun, observer), strict=True))
     remaining = Remaining(stored, is_here=is_here)
     cases = [each for entry in entries for each in _cases(entry, opened.get(entry), remaining)]
@@ -61,7 +66,7 @@ def preview(
 def _cases(entry: Entry, workload: Workload | None, remaining: Remaining) -> Iterator[Cases]:
     plan, algorithm, name = entry.plan, entry.algorithm, graphs.name_of(entry.graph)
     if workload:
-        facts, weights = workload.facts, workload.weights
+        algorithm, facts, weights = workload.algorithm, workload.facts, workload.weights
         sources = list(map(workload.id_of, workload.sources))
     else:  # its origin stands in for its contents, and numbers for the sources to be drawn
         facts = GraphFacts(

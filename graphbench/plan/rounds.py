@@ -78,6 +78,7 @@ def planned(
         params=dict(system.setting.params),
         label=plan.label,
         algorithm=algorithm.name,
+        algorithm_params=algorithm.params,
         source=None,
         graph=graph,
         status=Status.UNCHECKED,

@@ -43,6 +43,7 @@ _PART = {k: v for k, v in schema.shapes(Options).items() if k not in ("answers",
         Count | Literal["published"],
         Meta(description='a count or "published" (to name vertices, write source = [1, 2])'),
     ],
+    "parameters": Literal["published"],
     "memory_limit": Any,
     "fingerprint": Text,
 }
@@ -128,6 +129,8 @@ def _plan_fields(fields: dict[str, Any], folder: Path) -> dict[str, Any]:
         raise InputError("source names vertices and sources draws them. Use one of the two.")
     if fields.get("sources") == "published":
         fields["has_published_sources"] = bool(fields.pop("sources"))
+    if fields.pop("parameters", None):
+        fields["has_published_parameters"] = True
     return fields
 
 

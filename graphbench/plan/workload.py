@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from graphbench.algorithms.base import Algorithm, Question
+from graphbench.algorithms.base import Algorithm
 from graphbench.algorithms.pagerank import TOLERANCE
+from graphbench.algorithms.question import Question
 from graphbench.driver.system import System
 from graphbench.errors import InputError
 from graphbench.graph import sources
@@ -16,7 +17,7 @@ from graphbench.graph.canonical import Graph
 from graphbench.graph.exports import export
 from graphbench.graph.loading import LoadedGraph
 from graphbench.graph.stored import StoredGraph
-from graphbench.plan import graphs
+from graphbench.plan import graphs, published
 from graphbench.plan.expansion import Entry
 from graphbench.plan.observer import Observer
 from graphbench.results.record import GraphFacts
@@ -34,6 +35,7 @@ class Workload:
     seed: int
     sources: Sequence[Source] = (None,)
     source_rule: str | None = None
+    published: Path | None = None  # the result, as the dataset's makers give it
     _files: dict[str | None, Path] = field(default_factory=dict, init=False)
 
     def __str__(self) -> str:
@@ -69,7 +71,9 @@ class Workload:
         file_format = system.traits.file_format
         if file_format and file_format not in self._files:
             self._files[file_format] = export(self.stored, file_format)
-        return Task(self.algorithm.name, self.stored, self._files.get(file_format), tolerance)
+        name, params = self.algorithm.name, self.algorithm.params
+        tolerance = 0 if "iterations" in params else tolerance
+        return Task(name, self.stored, self._files.get(file_format), tolerance, params)
 
 
 def workloads(entries: Sequence[Entry], observer: Observer) -> list[Workload]:
@@ -86,6 +90,17 @@ def _posed(entry: Entry, graph: LoadedGraph, observer: Observer) -> Workload:
             f"{graph.stored.fingerprint}, not {plan.fingerprint}. Restore the graph, or delete "
             "that fingerprint from the suite to measure this one."
         )
+    source, output = plan.source, None
+    if plan.has_published_parameters:
+        if not (asked := published.graphalytics(entry.graph, algorithm, observer)):
+            observer.once(
+                f"{graph.name}'s properties do not list {algorithm.name}, so it is left out."
+            )
+            return Workload(graph, algorithm, None, plan.seed, sources=())
+        has_own_sources = algorithm.takes_source and (plan.source or plan.sources)
+        has_own_weights = algorithm.takes_weights and plan.weights != "file"
+        algorithm, source = asked.algorithm, source if has_own_sources else asked.sources
+        output = None if has_own_sources or has_own_weights or plan.undirected else asked.output
     weights = plan.weights if algorithm.takes_weights else None
     if weights in ("file", "abs") and graph.stored.weights is None:
         weights = "random"
@@ -93,11 +108,11 @@ def _posed(entry: Entry, graph: LoadedGraph, observer: Observer) -> Workload:
             f"{graph.name} has no weights, so {algorithm} uses seeded integers from 1 to 255."
         )
     if not algorithm.takes_source:
-        return Workload(graph, algorithm, weights, plan.seed)
+        return Workload(graph, algorithm, weights, plan.seed, published=output)
     if plan.has_published_sources:
-        chosen, rule = _named(graph, graphs.published_sources(entry.graph, observer)), "published"
-    elif plan.source:
-        chosen, rule = _named(graph, plan.source), "named"
+        chosen, rule = _named(graph, published.gap_sources(entry.graph, observer)), "published"
+    elif source:
+        chosen, rule = _named(graph, source), "named" if plan.source else "published"
     else:
         chosen, rule = sources.draw(graph.stored, plan.sources or 1, plan.seed)
         if len(chosen) < (plan.sources or 1):
@@ -105,7 +120,7 @@ def _posed(entry: Entry, graph: LoadedGraph, observer: Observer) -> Workload:
                 f"{graph.name} has only {counted(len(chosen), 'vertex', 'vertices')} to start "
                 f"from, {sources.RULES[rule]}. --source names others."
             )
-    return Workload(graph, algorithm, weights, plan.seed, chosen, rule)
+    return Workload(graph, algorithm, weights, plan.seed, chosen, rule, output)
 
 
 def _named(graph: LoadedGraph, names: Sequence[object]) -> list[int]:

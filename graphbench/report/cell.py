@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum
+from statistics import median_low
 
 from graphbench.results.record import EMULATED, Record
 from graphbench.results.superseding import without_superseded
@@ -68,6 +69,15 @@ class Cell:
     @property
     def timing(self) -> Timing | None:
         return self.samples.timing if self.samples else None
+
+    @property
+    def iterations(self) -> int | None:
+        told = [each.iterations for each in self.records if each.iterations and self.samples]
+        return median_low(told) if told else None
+
+    @property
+    def ms_per_iteration(self) -> float | None:
+        return self.timing.time_ms / self.iterations if self.timing and self.iterations else None
 
     @property
     def ranked(self) -> Samples | None:

@@ -12,6 +12,9 @@ from graphbench.stats.speedup import CONFIDENCE, MIN_ROUNDS, Speedup, by_rounds
 from graphbench.status import SEVERITY, Status
 from graphbench.text import counted, figure, listed
 
+OWN_CODE = "native is graphbench's own code, and not a peer's system."
+UNEQUAL_STEPS = "The drivers took different numbers of iterations, and so did unequal work."
+
 _NAMED_AT_MOST = 4
 
 
@@ -67,6 +70,7 @@ def lead(section: Section) -> Lead:
     evidence = f"{figure(margin.estimate)}× the speed of {second.name} {_scope(shared, section)}"
     beaten = sum(_is_beaten(first, row, compared) for row in shared)
     exceptions = f" Another is ahead on {beaten} of them." if beaten else ""
+    exceptions += f" {OWN_CODE}" * (first.is_own or second.is_own)
     if margin.interval is None:
         evidence += f"; {counted(margin.rounds, 'round')}, too few to say how sure.{exceptions}"
         return Lead(f"{first.name} is ahead", evidence, first, False, marks)
@@ -95,15 +99,15 @@ def problems(summary: Summary) -> list[Unranked]:
     return sorted(found, key=lambda problem: -SEVERITY[problem.status])
 
 
-def tally(summary: Summary) -> str:
-    """How many cells have each status."""
-    statuses = [cell.status for *_, cell in summary.cells()]
+def tally(statuses: list[Status]) -> str:
     return ", ".join(f"{statuses.count(each):,} {each}" for each in Status if each in statuses)
 
 
 def footnotes(summary: Summary) -> list[str]:
     """What the marks mean, and why intervals are missing."""
     notes = [f"[{mark.letter}] {mark.meaning}." for mark in summary.marks]
+    if any(column.is_own for column in summary.columns):
+        notes.append(OWN_CODE)
     if any(cell.speedup and not cell.speedup.interval for *_, cell in summary.cells()):
         notes.append(
             f"A speed-up without an interval has too few rounds for one: use --rounds {MIN_ROUNDS} "

@@ -23,6 +23,7 @@ _UNGROUPABLE = {
     "answer",
     "notes",
     "params",
+    "algorithm_params",
     "versions",
     "gpu",
     "tuning",
@@ -37,6 +38,10 @@ class Column:
     driver: str
     setting: str
     index: int
+
+    @property
+    def is_own(self) -> bool:
+        return self.driver == "native"
 
 
 @dataclass(frozen=True, eq=False)

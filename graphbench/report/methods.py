@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from graphbench.algorithms.pagerank import DAMPING, TOLERANCE
+from graphbench import algorithms
 from graphbench.graph.sources import RULES
+from graphbench.report.findings import OWN_CODE
 from graphbench.report.summary import Summary
 from graphbench.results.record import BUSY_CORES, Machine, Record
 from graphbench.stats.speedup import CONFIDENCE, MIN_ROUNDS
@@ -31,6 +32,7 @@ def methods(summary: Summary) -> Methods:
     timed = [cell.records[-1] for cell in cells if cell.samples]
     sentences = [
         *_setting(examples, records),
+        *[OWN_CODE] * any(column.is_own for column in summary.columns),
         *_graphs(summary, examples),
         *_protocol(summary, records),
         *_checks(records),
@@ -107,8 +109,11 @@ def _graphs(summary: Summary, examples: list[Record]) -> Iterable[str]:
         yield f"SSSP used {next(iter(by_weights))}."
     elif by_weights:
         yield f"SSSP used {'; '.join(f'{w} on {_distinct(g)}' for w, g in by_weights.items())}."
-    if any(section.algorithm == "pr" for section in summary.sections):
-        yield f"PageRank was unweighted, with damping {DAMPING}, to an L1 change of {TOLERANCE:g}."
+    for section in summary.sections:
+        if section.example.algorithm in algorithms.ALGORITHMS:
+            yield from filter(None, [algorithms.named(section.algorithm).definition])
+        if section.has_unequal_steps:
+            yield f"In {section.algorithm}, the systems took different numbers of iterations."
 
 
 def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
@@ -144,9 +149,13 @@ def _checks(records: list[Record]) -> Iterable[str]:
     references = sorted({record.reference for record in records if record.reference})
     outcomes = listed(f"{counts[status]:,} {status}" for status in Status if status in counts)
     if references:
+        ranked = [record for record in records if record.status.ranked]
+        checked = sum(record.answers_checked or 1 for record in ranked)
+        runs = sum(len(record.warmup_ms) + len(record.times_ms) for record in ranked)
+        whose = "every run" if checked >= runs else f"{checked:,} of the {runs:,} ranked runs"
         yield (
-            f"Answers from timed runs were checked against another implementation "
-            f"({', '.join(references)}), never a system's own."
+            f"The answers of {whose}, warm-up included, were checked against another "
+            f"implementation ({', '.join(references)}), never a system's own."
         )
     yield f"The verdicts, one for each case and round, were {outcomes}."
 
@@ -174,10 +183,10 @@ def _remarks(summary: Summary) -> Iterable[str]:
     for (driver, remark), records in said.items():
         names = dict.fromkeys(record.graph.name for record in records)
         everywhere = all(graphs[driver, record.problem] <= names.keys() for record in records)
-        algorithms = _distinct(record.problem for record in records)
-        clauses[driver, algorithms].append(remark if everywhere else f"{remark} ({listed(names)})")
-    for (driver, algorithms), remarks in clauses.items():
-        yield f"In {driver}'s {algorithms}, {'; '.join(remarks)}."
+        problems = _distinct(record.problem for record in records)
+        clauses[driver, problems].append(remark if everywhere else f"{remark} ({listed(names)})")
+    for (driver, problems), remarks in clauses.items():
+        yield f"In {driver}'s {problems}, {'; '.join(remarks)}."
 
 
 def _tuning(tunings: Sequence[Record], examples: list[Record]) -> Iterable[str]:
@@ -191,7 +200,7 @@ def _tuning(tunings: Sequence[Record], examples: list[Record]) -> Iterable[str]:
         sessions = {record.run: record.tuning for record in records if record.tuning}.values()
         spent, budget = (sum(each[key] for each in sessions) for key in ("spent_s", "budget_s"))
         yield (
-            f"{driver} was tuned for {_distinct(record.algorithm for record in records)} on "
+            f"{driver} was tuned for {_distinct(record.problem for record in records)} on "
             f"{_distinct(record.graph.name for record in records)}, trying "
             f"{counted(len({record.setting for record in records}), 'setting')} in "
             f"{duration(spent)} of a budget of {duration(budget)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator
@@ -83,7 +84,9 @@ def draw(summary: Summary, section: Section, file_type: str) -> Iterator[Plot]:
             content = io.BytesIO()
             undated: Any = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_type)
             figure.savefig(content, format=file_type, dpi=200, metadata=undated)
-        yield Plot(f"{name}-{section.algorithm}", description, content.getvalue())
+        yield Plot(
+            f"{name}-{re.sub('[:=]', '-', section.algorithm)}", description, content.getvalue()
+        )
 
 
 def _speedups(axes: Axes, section: Section, _: str) -> list[Column]:
@@ -238,7 +241,11 @@ def _legend(figure: Figure, section: Section, columns: list[Column]) -> None:
 
 def _label(section: Section, column: Column) -> str:
     marks = letters({mark for _, cell, _ in _ranked(section, column) for mark in cell.marks})
-    return _short(column.name) + (f" [{marks}]" if marks else "")
+    return (
+        _short(column.name)
+        + " (graphbench's own)" * column.is_own
+        + (f" [{marks}]" if marks else "")
+    )
 
 
 def _short(name: str) -> str:

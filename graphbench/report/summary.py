@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ from graphbench.results.record import Record
 from graphbench.results.superseding import without_stale_absences
 from graphbench.stats.speedup import Speedup, by_rounds, can_pair
 from graphbench.stats.times import Samples
+from graphbench.status import Status
+from graphbench.text import qualified
 
 _DEFAULT_BASELINE = "networkx"
 _STATISTICS = ("median", "min", "mean")
@@ -33,7 +36,7 @@ class Row:
 class Section:
     """One algorithm: graphs against drivers."""
 
-    algorithm: str
+    algorithm: str  # with its parameters
     columns: list[Column]
     rows: list[Row]
     baseline: Column | None
@@ -42,7 +45,20 @@ class Section:
 
     @property
     def title(self) -> str:
-        return ALGORITHMS[self.algorithm].title if self.algorithm in ALGORITHMS else self.algorithm
+        name, params = self.example.algorithm, self.example.algorithm_params
+        title = ALGORITHMS[name].title if name in ALGORITHMS else name
+        return qualified(title, [f"{key} {value}" for key, value in params.items()])
+
+    @property
+    def example(self) -> Record:
+        return next(iter(self.rows[0].cells.values())).records[0]
+
+    @property
+    def has_unequal_steps(self) -> bool:
+        """Whether, on some graph, the drivers that tell took different numbers of iterations."""
+        return any(
+            len({c.iterations for c in row.cells.values()} - {None}) > 1 for row in self.rows
+        )
 
     @property
     def left_out(self) -> list[Row]:
@@ -73,6 +89,10 @@ class Summary:
         ]
 
     @property
+    def statuses(self) -> list[Status]:
+        return [cell.status for *_, cell in self.cells()]
+
+    @property
     def marks(self) -> list[Mark]:
         used = {mark for *_, cell in self.cells() for mark in cell.marks}
         return [mark for mark in Mark if mark in used]
@@ -91,7 +111,8 @@ def summarize(
     columns, groups = group(without_stale_absences(records), group_by)
     named = _matching(baseline, columns) if baseline else None
     sections = []
-    for algorithm in dict.fromkeys([*(name for name in ALGORITHMS if name in groups), *groups]):
+    places = {name: each.place for name, each in ALGORITHMS.items()}
+    for algorithm in sorted(groups, key=lambda text: places.get(text.partition(":")[0], math.inf)):
         rows = [
             Row(subject, {c: Cell.of(by_column[c], statistic) for c in columns if c in by_column})
             for subject, by_column in groups[algorithm].items()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from graphbench.report.cell import Cell, Mark, letters
-from graphbench.report.findings import interval
+from graphbench.report.findings import UNEQUAL_STEPS, interval
 from graphbench.report.grouping import Column
 from graphbench.report.summary import Row, Section
 from graphbench.stats.speedup import CONFIDENCE, Speedup
@@ -82,6 +82,13 @@ def comparison(section: Section, statistic: str) -> Table:
             [Entry(row.subject.name), _quiet("ms"), *times],
             [Entry(), _quiet("MTEPS"), *rates],
         ]
+        if section.has_unequal_steps:
+            steps = [_iterations(cell) for cell in cells]
+            each = [
+                _figure(cell.ms_per_iteration) if cell and cell.timing else Entry()
+                for cell in cells
+            ]
+            lines += [[Entry(), _quiet("iterations"), *steps], [Entry(), _quiet("ms each"), *each]]
         if has_speedups:
             speedups = [_cell_speedup(section, column, row) for column in section.columns]
             lines.append([Entry(), _quiet("speed-up"), *speedups])
@@ -93,6 +100,8 @@ def comparison(section: Section, statistic: str) -> Table:
         if any(c.speedup and c.speedup.interval for r in section.rows for c in r.cells.values()):
             caption += f" ({CONFIDENCE:.0%} interval)"
     caption += "."
+    if section.has_unequal_steps:
+        caption += f" {UNEQUAL_STEPS}"
     if len(section.rows) > 1 and len(section.compared) > 1:
         if section.common:
             means = [_overall(section, column) for column in section.columns]
@@ -148,6 +157,13 @@ def details(section: Section, statistic: str, *, costs: bool) -> list[Table]:
             f"{section.title} on {row.subject.name}",
             f"{', '.join(facts)}; times in ms",
         )
+        if len({cell.iterations for cell in row.cells.values()} - {None}) > 1:
+            steps = (
+                f"{column.name} {cell.iterations:,} of {figure(cell.ms_per_iteration)} ms"
+                for column, cell in row.cells.items()
+                if cell.ms_per_iteration is not None
+            )
+            caption += f". The iterations differ: {listed(steps)}"
         tables.append(Table(title, caption, header, 1, [lines]))
     return tables
 
@@ -220,6 +236,12 @@ def _speedup(speedup: Speedup | None) -> Entry:
     return Entry(
         f"{figure(speedup.estimate)}×", f"({interval(speedup)})" if speedup.interval else ""
     )
+
+
+def _iterations(cell: Cell | None) -> Entry:
+    if not (cell and cell.timing):
+        return Entry()
+    return Entry(f"{cell.iterations:,}") if cell.iterations else _NONE
 
 
 def _figure(value: float | None) -> Entry:

@@ -67,6 +67,7 @@ class Record:
     params: dict[str, Value]
     label: str | None
     algorithm: str
+    algorithm_params: dict[str, int | float] = field(default_factory=dict)
     source: int | str | None
     source_rule: str | None = None
     graph: GraphFacts
@@ -76,6 +77,8 @@ class Record:
     warmup_ms: list[float] = field(default_factory=list)
     times_ms: list[float] = field(default_factory=list)
     answer: dict[str, int | float | None] | None = None
+    answers_checked: int | None = None
+    iterations: int | None = None
 
     build_ms: float | None = None
     edges: int | None = None
@@ -120,7 +123,7 @@ class Record:
     @property
     def problem(self) -> str:
         """The algorithm, as `--algo` takes it."""
-        return self.algorithm
+        return str(Setting(self.algorithm, self.algorithm_params))
 
     def to_dict(self) -> dict[str, Any]:
         """The record as `--json` prints it."""

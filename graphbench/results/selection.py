@@ -35,7 +35,11 @@ class Selection:
 
         if strays := set(split_commas(self.made_by)).difference(COMMANDS):
             raise unknown("--made-by", min(strays), COMMANDS)
-        names = [str(algorithms.named(name)) for name in split_commas(self.algorithms)]
+        names = [
+            str(each) if ":" in name else each.name
+            for name in split_commas(self.algorithms)
+            for each in algorithms.chosen([name])
+        ]
         fields: list[tuple[Sequence[str], Callable[[Record], tuple[str, ...]]]] = [
             (self.drivers, lambda record: (record.driver, record.setting)),
             (names, lambda record: (record.algorithm, record.problem)),

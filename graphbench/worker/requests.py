@@ -9,15 +9,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
-from graphbench.driver import Driver, Measurement, Problem, Unsupported, failures, registry
+from graphbench.driver import Driver, Measurement, Problem, failures, registry
 from graphbench.driver.parameters import Setting, Value
 from graphbench.driver.program import Program
 from graphbench.driver.registry import Origin
 from graphbench.driver.system import System
 from graphbench.errors import InputError
 from graphbench.graph.stored import StoredGraph
-from graphbench.text import listed
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Task:
     graph: StoredGraph
     file: Path | None
     tolerance: float
+    params: Mapping[str, Any]
 
 
 class Requests:
@@ -44,13 +45,13 @@ class Requests:
 
     def start(self, origin: Origin, params: Mapping[str, Value], algorithm: str) -> None:
         self._driver = registry.create(origin, params)
-        if algorithm not in self._driver.algorithms:
-            raise Unsupported(f"it solves only {listed(self._driver.algorithms)}")
         gc.unfreeze()  # or an earlier driver's graph would stay for good
         self._driver.start(algorithm)
 
     def prepare(self, task: Task) -> float | None:
-        problem = Problem(task.algorithm, task.graph.open(), task.file, task.tolerance)
+        problem = Problem(
+            task.algorithm, task.graph.open(), task.file, task.tolerance, **task.params
+        )
         return self._driver.prepare(problem)
 
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import edge_lists, graph_of
 
 from graphbench import algorithms
-from graphbench.algorithms.base import Question
+from graphbench.algorithms.question import Question
 from graphbench.driver import Answer, StoppingRule
 from graphbench.graph.ids import VertexIds
 from graphbench.graph.loading import load_generated
@@ -40,13 +40,13 @@ def distances(graph, number=float):
     return found
 
 
-def ranks(graph, tolerance, number=np.float64, norm=np.sum):
+def ranks(graph, tolerance, number=np.float64, norm=np.sum, damping=0.85, steps=200):
     """Power iteration that adds one term at a time, as atomics do."""
     count, tails, degrees = graph.vertices, graph.tails(), graph.out_degrees
     current = np.full(count, 1 / count, number)
-    for _ in range(200):
-        new = np.full(count, (0.15 + 0.85 * current[degrees == 0].sum()) / count, number)
-        np.add.at(new, graph.targets, (0.85 * current[tails] / degrees[tails]).astype(number))
+    for _ in range(steps):
+        new = np.full(count, (1 - damping + damping * current[degrees == 0].sum()) / count, number)
+        np.add.at(new, graph.targets, (damping * current[tails] / degrees[tails]).astype(number))
         current, change = new, norm(np.abs(new - current))
         if change < tolerance:
             break
@@ -97,7 +97,7 @@ def test_triangles_are_exact_in_total_and_at_each_revealed_vertex():
     assert (
         judge("tc", graph, one, triangles=1, values=np.ones(2), vertices=first).status == "verified"
     )
-    assert judge("tc", graph, one, triangles=2).detail == "2 triangles, expected 1"
+    assert judge("tc", graph, one, triangles=4).detail == "4 triangles, expected 1"
     assert judge("tc", graph, one, triangles=4 / 3).status == "wrong"
     assert judge("tc", graph, one, triangles=1, values=first, vertices=first).status == "wrong"
 
@@ -158,12 +158,32 @@ def test_pagerank_stopped_just_outside_the_tolerance_is_wrong():
     assert "L1 error" in verdict.detail
 
 
+def huge_star(leaves=200_000):
+    hub = (0.85 + 0.15 / (leaves + 1)) / 1.85
+    star = graph_of(leaves + 1, np.outer(np.arange(1, leaves + 1), [0, 1]), directed=False)
+    return star, np.append(hub, np.full(leaves, (1 - hub) / leaves))
+
+
 def test_float32_pagerank_passes_on_a_huge_hub():
-    star = graph_of(200_001, [(0, leaf) for leaf in range(1, 200_001)], directed=False)
-    exact, single = ranks(star, 1e-10), ranks(star, 1e-6, np.float32)
+    star, exact = huge_star()
+    single = ranks(star, 1e-6, np.float32)
     assert np.abs(single - exact).sum() > 1e-4
     assert judge("pr", star, exact, values=single, precision="float32").status == "verified"
     assert judge("pr", star, exact, values=exact * 0.9, precision="float32").status == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("leaves", "slip", "status"),
+    [
+        (200_000, {"damping": 0.83}, "wrong"),
+        (200_000, {"steps": 25}, "wrong"),
+        (20_000, {"steps": 40}, "partial"),
+    ],
+)
+def test_a_huge_hub_excuses_no_other_problems_answer(leaves, slip, status):
+    star, exact = huge_star(leaves)
+    values = ranks(star, 1e-6, np.float32, **slip)
+    assert judge("pr", star, exact, values=values, precision="float32").status == status
 
 
 @given(edge_lists(), st.booleans())

@@ -5,10 +5,11 @@ import heapq
 import os
 import struct
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 NAME, FAULT = Path(sys.argv[0]).name, os.environ.get("GAP_DOUBLE_FAULT")
-OPTIONS = dict(getopt.getopt(sys.argv[1:], "f:n:r:d:t:i:av")[0])
+OPTIONS = dict(getopt.getopt(sys.argv[1:], "f:n:r:d:t:i:avl")[0])
 
 
 def read_rows(file, vertices, arcs):
@@ -24,25 +25,64 @@ def read_rows(file, vertices, arcs):
     ]
 
 
+def levels(outgoing, source):
+    found, reached = [{source}], {source}
+    while found[-1]:
+        found.append({head for vertex in found[-1] for head in outgoing[vertex]} - reached)
+        reached |= found[-1]
+    return found
+
+
+def top_five(values):
+    top = heapq.nlargest(5, enumerate(values), key=lambda pair: pair[1])
+    return "\n".join(f"{v}:{value * (1.01 if FAULT == 'off' else 1):g}" for v, value in top)
+
+
 def summary(outgoing, incoming):
+    if NAME == "cc":
+        both, left, count = (
+            [a | b for a, b in zip(outgoing, incoming, strict=True)],
+            set(range(len(outgoing))),
+            FAULT == "off",
+        )
+        while left:
+            left, count = left.difference(*levels(both, min(left))), count + 1
+        return f"\n1 biggest clusters\n0:1\nThere are {count} components"
+    if NAME == "bc":
+        steps, paths, scores = (
+            list(pairwise(levels(outgoing, int(OPTIONS["-r"])))),
+            {},
+            [0] * len(outgoing),
+        )
+        for near, far in steps:
+            paths |= {v: sum(paths.get(u, 1) for u in near & incoming[v].keys()) for v in far}
+        for near, far in reversed(steps):
+            for u in near:
+                scores[u] = sum(
+                    paths.get(u, 1) / paths[v] * (1 + scores[v]) for v in far & outgoing[u].keys()
+                )
+        biggest = max(scores)
+        return top_five([score / biggest for score in scores])
     if NAME == "tc":
         closed = sum(len(row.keys() & outgoing[v].keys()) for row in outgoing for v in row)
         return f"{closed // 6} triangles"
     if NAME in ("pr", "pr_spmv"):
-        ranks, change = [1 / len(outgoing)] * len(outgoing), 1
-        while change >= float(OPTIONS["-t"]):
+        ranks = [1 / len(outgoing)] * len(outgoing)
+        for step in range(int(OPTIONS["-i"])):
             old = ranks.copy()
             seen = ranks if NAME == "pr" else old
             for head, row in enumerate(incoming):
                 received = sum(seen[tail] / len(outgoing[tail]) for tail in row)
                 ranks[head] = 0.15 / len(old) + 0.85 * received
             change = sum(abs(a - b) for a, b in zip(old, ranks, strict=True))
-        top = heapq.nlargest(5, enumerate(ranks), key=lambda pair: pair[1])
-        return "\n".join(f"{v}:{rank * (1.01 if FAULT == 'off' else 1):g}" for v, rank in top)
-    reached, frontier = set(), {int(OPTIONS["-r"])}
-    while frontier:
-        reached |= frontier
-        frontier = {head for vertex in frontier for head in outgoing[vertex]} - reached
+            if "-l" in OPTIONS:
+                print(f"{step:5}{change:23.5f}")
+            if change < float(OPTIONS["-t"]):
+                break
+        return top_five(ranks)
+    reached = set().union(*levels(outgoing, int(OPTIONS["-r"])))
+    if NAME == "sssp" and max(weight for row in outgoing for weight in [0, *row.values()]) > 2**29:
+        reached.pop()  # a distance of 2^30 or more is its infinity
     count, arcs = len(reached) - (FAULT == "off"), sum(len(outgoing[v]) for v in reached)
     return (
         f"BFS Tree has {count} nodes and {arcs} edges"
@@ -64,6 +104,10 @@ for trial in range(trials := int(OPTIONS["-n"])):
     if trial == trials - 1 and FAULT != "mute":
         print(summary(outgoing, incoming))
     if "-v" in OPTIONS:
-        print(f"Verification:           {'FAIL' if FAULT == 'race' and trial == 1 else 'PASS'}")
+        is_rounded_off = NAME == "pr_spmv" and max(map(len, incoming)) == 300
+        if NAME.startswith("pr"):
+            print(f"Total Error:         {0.1 if FAULT == 'race' else 0:.5f}")
+        has_failed = is_rounded_off or (FAULT == "race" and trial == 1)
+        print(f"Verification:           {'FAIL' if has_failed else 'PASS'}")
         print("Verification Time:   0.70000")
 print("Average Time:        0.90000")

@@ -1,6 +1,6 @@
-"""Stands in for Gunrock's four programs: it computes answers, and prints them in their shapes.
+"""Stands in for Gunrock's programs: it computes answers, and prints them in their shapes.
 
-It is copied under the names bfs, sssp, pr and tc, beside a double.json that holds its release
+It is copied under the names bfs, sssp, pr, tc and bc, beside a double.json that holds its release
 and its faults. Every command line is added to calls.log there.
 """
 
@@ -24,6 +24,7 @@ TITLES = {
     "sssp": "Single Source Shortest Path",
     "pr": "Page Rank",
     "tc": "Traingle Counting",
+    "bc": "Betweenness Centrality",
 }
 
 
@@ -63,16 +64,29 @@ def search(rows, source, cast):
     return distances
 
 
-def pagerank(rows, has_stopped, cast, spreads=True):
+def half_dependencies(rows, source):
+    depths, paths, found = search(rows, source, int), {source: 1}, [0] * len(rows)
+    arcs = [
+        (u, v) for u, row in enumerate(rows) for v in row if depths[u] + 1 == depths[v] < INFINITY
+    ]
+    arcs.sort(key=lambda arc: depths[arc[0]])
+    for u, v in arcs:
+        paths[v] = paths.get(v, 0) + paths[u]
+    for u, v in reversed(arcs):
+        found[u] += paths[u] / paths[v] * (1 + found[v]) * (u != source)
+    return [value / 2 for value in found]
+
+
+def pagerank(rows, has_stopped, cast, spreads=True, damping=0.85):
     ranks = [cast(1 / len(rows))] * len(rows)
     while True:
         stranded = sum(rank for rank, row in zip(ranks, rows, strict=True) if not row) * spreads
-        new = [cast((0.15 + 0.85 * stranded) / len(rows))] * len(rows)
+        new = [cast((1 - damping + damping * stranded) / len(rows))] * len(rows)
         for rank, row in zip(ranks, rows, strict=True):
             total = sum(row.values())
             for head, weight in row.items():
                 if "atomics" not in FAULTS or len(row) < 4 or head % 4:
-                    new[head] = cast(new[head] + 0.85 * rank * weight / total)
+                    new[head] = cast(new[head] + damping * rank * weight / total)
         if all(map(has_stopped, ranks, new)):
             return new
         ranks = new
@@ -121,7 +135,7 @@ def flags_2():
     flags = dict.fromkeys(["--market", "--num_runs", "--json_dir", "--json_file"], True)
     flags["--export_metrics"] = False
     if NAME != "pr":
-        flags |= {"--src": True, "--validate": False}
+        flags |= {"--src": True} | ({} if NAME == "bc" else {"--validate": False})
     if RELEASE in ("2.2.0", "main"):
         flags |= {
             "--advance_load_balance": True,
@@ -148,7 +162,7 @@ def main_2():
     if "hang" in FAULTS and len(rows) > 40:
         time.sleep(300)
     runs = int(given.get("--num_runs", 1))
-    if "repeats" in FAULTS and runs > 1 and NAME != "pr":
+    if "repeats" in FAULTS and runs > 1 and NAME in ("bfs", "sssp"):
         abort("after reduction step 1: cudaErrorInvalidDevice: invalid device ordinal")
     if "segfault_on_repeats" in FAULTS and runs > 1:
         os.kill(os.getpid(), signal.SIGSEGV)
@@ -157,11 +171,17 @@ def main_2():
     def head(label, values):
         unreached = 2147483647 if NAME == "bfs" else 3.40282347e38
         shown = [unreached if value == INFINITY else value for value in values[:40]]
-        text = [f"{value:g}" if NAME in ("sssp", "pr") else str(int(value)) for value in shown]
+        text = [
+            f"{value:g}" if NAME in ("sssp", "pr", "bc") else str(int(value)) for value in shown
+        ]
         print(f"{label}[:{len(shown)}] = {''.join(word + ' ' for word in text)}")
 
     if NAME == "pr":
         head("GPU rank", pagerank(rows, lambda old, new: abs(new - old) < 1e-6, single))
+    elif NAME == "bc":
+        head(
+            "GPU bc values", [runs * each for each in half_dependencies(rows, int(given["--src"]))]
+        )
     elif NAME == "tc":
         right = triangles(rows)
         head("Per-vertex triangle count", found := as_the_gpu_has_it(right))
@@ -219,10 +239,19 @@ def main_1():
 
     if NAME == "pr":
         threshold = float(given["threshold"])
-        ranks = pagerank(rows, lambda old, new: abs(new - old) <= threshold * old, float, False)
+        ranks = pagerank(
+            rows,
+            lambda old, new: abs(new - old) <= threshold * old,
+            float,
+            False,
+            float(given["delta"]),
+        )
         ordered = sorted(enumerate(ranks, 1), key=lambda pair: -pair[1])
         Path(given["output-filename"]).write_text("".join(f"{v},{r:g}\n" for v, r in ordered))
         print("Rank Validity: PASS\nOrder Validity: PASS")
+    elif NAME == "bc":
+        shown = enumerate(half_dependencies(rows, int(source))[:40])
+        print(f"BC value validity:PASS\n[{''.join(f'{v}:{d:f},1.000000 ' for v, d in shown)}]")
     elif NAME == "tc":
         if RELEASE != "1.1":
             report["num-triangles"] = sum(as_the_gpu_has_it(triangles(rows)))

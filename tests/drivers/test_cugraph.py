@@ -22,11 +22,14 @@ SOURCES = {
     "cugraph.sssp": "traversal/sssp.py",
     "cugraph.pagerank": "link_analysis/pagerank.py",
     "cugraph.triangle_count": "community/triangle_count.py",
+    "cugraph.weakly_connected_components": "components/connectivity.py",
+    "cugraph.betweenness_centrality": "centrality/betweenness_centrality.py",
     "pylibcugraph.ResourceHandle.__init__": "resource_handle.pyx",
     "pylibcugraph.GraphProperties.__init__": "graph_properties.pyx",
     "pylibcugraph.SGGraph.__init__": "graphs.pyx",
-    **{f"pylibcugraph.{f}": f"{f}.pyx" for f in ("bfs", "sssp", "pagerank", "triangle_count")},
 }
+KERNELS = "bfs sssp pagerank triangle_count weakly_connected_components betweenness_centrality"
+SOURCES |= {f"pylibcugraph.{each}": f"{each}.pyx" for each in KERNELS.split()}
 
 
 @pytest.fixture
@@ -137,7 +140,7 @@ def real_signature(name):
 @pytest.mark.skipif("GRAPHBENCH_TEST_WHEELS" not in os.environ, reason="needs cuGraph's wheel")
 @pytest.mark.parametrize("layer", ["pylibcugraph", "cugraph"])
 def test_our_calls_bind_to_the_real_signatures(cli, calls, layer):
-    assert cli(f"{RUN}:layer={layer}").code == 0
+    assert cli(f"{RUN}:layer={layer} --algo all").code == 0
     ours = [call for call in calls() if call[0].startswith(f"{layer}.")]
     assert {name for name, *_ in ours} == {name for name in SOURCES if name.startswith(layer)}
     for name, positional, keywords in ours:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from support import TESTS
@@ -11,7 +12,7 @@ RUN = "run --json --driver gap --graph kron:6 --runs 2"
 
 @pytest.fixture
 def double(tmp_path, monkeypatch):
-    for name in ("bfs", "sssp", "pr", "pr_spmv", "tc"):
+    for name in ("bfs", "sssp", "pr", "pr_spmv", "tc", "cc", "bc"):
         (tmp_path / name).write_text(
             f"#!{sys.executable} -S\n{(TESTS / 'doubles/gap.py').read_text()}"
         )
@@ -19,17 +20,23 @@ def double(tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPHBENCH_GAP_DIR", str(tmp_path))
 
 
-@pytest.mark.parametrize("programs", ["double", "real"])
-def test_it_passes_the_conformance_set(cli, double, monkeypatch, programs):
-    if programs == "real":
+@pytest.fixture(params=["double", "real"])
+def programs(request, double, monkeypatch):
+    if request.param == "real":
         if "GRAPHBENCH_TEST_GAP_DIR" not in os.environ:
             pytest.skip("needs GAP's programs")
         monkeypatch.setenv("GRAPHBENCH_GAP_DIR", os.environ["GRAPHBENCH_TEST_GAP_DIR"])
+
+
+def test_it_passes_the_conformance_set(cli, programs):
     outcome = cli("drivers check gap --json")
     refused = {
         (r["graph"]["name"], r["algorithm"]) for r in outcome.json if r["status"] == "unsupported"
     }
-    assert (outcome.code, refused) == (0, {("fractional-weights", "sssp")})
+    assert (outcome.code, refused) == (
+        0,
+        {("fractional-weights", "sssp"), ("no-edges", "bc"), ("dangling-vertices", "bc")},
+    )
     assert set(outcome.statuses) == {"verified", "partial", "unsupported"}
 
 
@@ -46,7 +53,7 @@ def test_only_the_triangle_total_is_a_whole_answer(cli, double):
 )
 def test_a_failure_shows_though_the_exit_status_is_0(cli, double, monkeypatch, fault, status):
     monkeypatch.setenv("GAP_DOUBLE_FAULT", fault)
-    assert cli(f"{RUN} --algo bfs,sssp,pr").statuses == [status] * 3
+    assert cli(f"{RUN} --algo bfs,sssp,pr,wcc,bc").statuses == [status] * 5
 
 
 def test_pagerank_is_the_one_that_gaps_own_benchmark_runs(cli, double, tmp_path):
@@ -70,3 +77,24 @@ def test_without_the_programs_it_says_how_to_get_them(cli):
     outcome = cli(f"{RUN} --algo tc")
     assert (outcome.code, outcome.statuses) == (4, ["unavailable"])
     assert "GRAPHBENCH_GAP_DIR" in outcome.json[0]["detail"]
+
+
+def test_its_own_check_failing_by_rounding_at_a_hub_is_no_wrong_answer(cli, programs):
+    Path("star.txt").write_text("".join(f"0 {leaf}\n" for leaf in range(1, 301)))
+    [record] = cli(
+        "run --json --driver gap:pagerank=pr_spmv --algo pr --graph star.txt --undirected"
+    ).json
+    assert (record["status"], "own serial check" in record["detail"]) == ("partial", False)
+    assert 10 < record["iterations"] <= 200
+
+
+def test_distances_past_its_infinity_are_unsupported(cli, programs):
+    Path("far.txt").write_text(f"0 1 {2**29 + 9}\n1 2 {2**29 + 9}\n")
+    outcome = cli("run --json --driver gap --algo sssp --graph far.txt --source 0")
+    assert (outcome.statuses, outcome.json[0]["times_ms"]) == (["unsupported"], [])
+    assert "reach 1,073,741,842" in outcome.json[0]["detail"]
+
+
+def test_the_suite_has_all_six_kernels(cli):
+    cases = cli("run gap --dry-run --json --slurm").json["cases"]
+    assert {each["algorithm"] for each in cases} == {"bfs", "sssp", "pr", "tc", "wcc", "bc"}

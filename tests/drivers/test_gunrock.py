@@ -17,7 +17,7 @@ RUN = "run --json --driver gunrock --graph kron:7 --runs 2"
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    def make(release, *faults, programs=("bfs", "sssp", "pr", "tc")):
+    def make(release, *faults, programs=("bfs", "sssp", "pr", "tc", "bc")):
         folder = tmp_path / "a build" / "bin"
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "double.json").write_text(json.dumps({"release": release, "faults": faults}))
@@ -43,14 +43,13 @@ def calls():
 def test_both_dialects_pass_the_conformance_set(cli, install, release, statuses):
     install(release)
     outcome = cli("drivers check gunrock --json")
-    assert (outcome.code, set(outcome.statuses)) == (0, statuses)
+    records = [r for r in outcome.json if "is fixed at 0.85" not in r["detail"]]
+    assert (outcome.code, {r["status"] for r in records}) == (0, statuses)
     refused = {
-        (r["graph"]["name"], r["algorithm"]) for r in outcome.json if r["status"] == "unsupported"
+        (r["graph"]["name"], r["algorithm"]) for r in records if r["status"] == "unsupported"
     }
     assert {each for each in refused if each[0] != "no-edges"} <= {("fractional-weights", "sssp")}
-    assert {r["status"] for r in outcome.json if r["graph"]["vertices"] <= 40} <= statuses - {
-        "partial"
-    }
+    assert {r["status"] for r in records if r["graph"]["vertices"] <= 40} <= statuses - {"partial"}
 
 
 def test_the_conformance_set_catches_a_fault_that_needs_several_blocks(cli, install):
@@ -273,3 +272,10 @@ def test_a_build_that_fails_its_probe_is_no_reference(cli, install):
     install("main", "empty_frontier")
     [record] = cli("run --json --driver scipy --reference gunrock --graph karate --algo tc").json
     assert (record["status"], "fails a probe" in record["detail"]) == ("unchecked", True)
+
+
+def test_a_search_too_deep_for_its_betweenness_is_unsupported(cli, install):
+    install("2.2.0")
+    Path("path.txt").write_text("".join(f"{v} {v + 1}\n" for v in range(1200)))
+    outcome = cli("run --json --driver gunrock --algo bc --graph path.txt --source 0,900")
+    assert outcome.statuses == ["unsupported", "partial"]

@@ -10,6 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import graph_of, networkx_of, solve
 
+from graphbench import algorithms
+from graphbench.algorithms.question import Question
+from graphbench.graph.ids import VertexIds
 from graphbench.graph.loading import load_generated
 
 WEIGHTS = {
@@ -95,3 +98,24 @@ def test_nothing_is_left_to_compile_once_a_kernel_is_imported():
 
 def test_delta_must_be_positive(cli):
     assert "delta must be more than 0" in cli("run --driver native:delta=0").err
+
+
+@settings(max_examples=20)
+@given(graph=graphs())
+def test_the_further_problems_agree_with_their_plain_solutions(graph):
+    graph = replace(graph, weights=None)
+    question = Question(graph, VertexIds(range(graph.vertices)), 0)
+    for algorithm in algorithms.chosen(["wcc", "lcc", "cdlp:iterations=3", "bc"]):
+        answer = solve("native", str(algorithm), graph, 0)
+        assert algorithm.judge(question, answer, algorithm.solve(question)).status == "verified"
+
+
+def test_betweenness_outlasts_more_paths_than_a_float_can_count():
+    diamonds = [
+        (3 * k + a, 3 * k + b) for k in range(1500) for a, b in ((0, 1), (0, 2), (1, 3), (2, 3))
+    ]
+    graph, beyond = graph_of(4501, diamonds, directed=True), 4500 - 3 * np.arange(1, 1501)
+    for name in ("native", "scipy"):
+        found = solve(name, "bc", graph, 0).numbers
+        assert found[3::3] == pytest.approx(beyond, rel=1e-9)
+        assert found[1::3] == pytest.approx((beyond + 1) / 2, rel=1e-9)

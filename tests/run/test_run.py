@@ -62,7 +62,7 @@ def test_the_recorded_command_repeats_the_measurement(cli):
 def test_a_round_is_a_fresh_worker_that_builds_once_and_drivers_take_turns(cli):
     drivers = "--driver fake:log=log --driver fake:log=log:ms=1"
     records = cli(f"{KARATE_BFS} {drivers} --source 1,2 --warmup 1 --runs 1 --rounds 2").json
-    one_round = ["build", "solve 0", "solve 0", "answer", "solve 1", "solve 1", "answer"]
+    one_round = ["build", *["solve 0", "answer"] * 2, *["solve 1", "answer"] * 2]
     assert [step["step"] for step in steps()] == one_round * 4
     assert len({step["pid"] for step in steps()}) == 4
     assert all(step["mapped"] for step in steps())

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from graphbench.driver import (
-    MAX_ITERATIONS,
     Answer,
     Backend,
     Failure,
@@ -22,6 +21,7 @@ from graphbench.driver import (
     Unavailable,
     Unsupported,
 )
+from graphbench_drivers import reasons
 from graphbench_drivers.cugraph.layers import Frames, Kernels, Layer
 
 _MAX_ARCS = 2_147_483_100  # the most rows that cuGraph takes on one GPU
@@ -31,6 +31,9 @@ _LAYERS: dict[str, type[Layer]] = {"pylibcugraph": Kernels, "cugraph": Frames}
 
 
 class CuGraph(LibraryDriver):
+    algorithms = ("bfs", "sssp", "pr", "tc", "wcc", "bc")
+    honours = ("iterations", "damping")
+    lacks = reasons.absent("cuGraph", "lcc", "cdlp")
     parameters = (
         Parameter(
             "layer",
@@ -98,13 +101,15 @@ class CuGraph(LibraryDriver):
         return build_ms
 
     def build(self, problem: Problem) -> None:
+        if problem.algorithm == "wcc":  # it asks for both directions of every arc
+            problem = replace(problem, graph=problem.graph.undirected())
         weights, precision = problem.graph.weights, str(self.params["precision"])
         if problem.algorithm == "pr" and precision == "float64":
             weights = np.ones(problem.graph.arcs)  # the arithmetic follows the weights' type
         self._layer.build(problem, None if weights is None else weights.astype(precision))
 
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
-        self._call = self._layer.call(self.problem, source)
+        self._call, self._source = self._layer.call(self.problem, source), source
         measurement = super().measure(source, warmup, runs)
         if source not in self._run_bytes:
             self._statistics.push_statistics()
@@ -121,19 +126,25 @@ class CuGraph(LibraryDriver):
         self._runtime.deviceSynchronize()
 
     def answer(self, result: Any) -> Answer:
-        algorithm = self.problem.algorithm
-        if algorithm == "pr" and not result[-1]:
+        algorithm, graph = self.problem.algorithm, self.problem.graph
+        if algorithm == "pr" and not (result[-1] or self.problem.iterations):
             raise Failure(
-                f"PageRank did not converge in {MAX_ITERATIONS} iterations. "
+                f"PageRank did not converge in {self.problem.max_iterations} iterations. "
                 "Try cugraph:precision=float64"
             )
         vertices, column = self._layer.columns(algorithm, result)
         if algorithm == "tc":
             return Answer(triangles=int(column.sum(dtype=np.int64)) / 3)
-        limits = np.iinfo(column.dtype) if algorithm == "bfs" else np.finfo(column.dtype)
+        limits = np.iinfo(column.dtype) if column.dtype.kind == "i" else np.finfo(column.dtype)
         # The rows come in cuGraph's own order. One that is missing leaves a NaN, which is wrong.
-        values = np.full(self.problem.graph.vertices, np.nan)
+        values = np.full(graph.vertices, np.nan)
         values[vertices] = np.where(column == limits.max, np.inf, column)
+        if algorithm == "bc":
+            # It scales one source up to stand for the n - 1 others, and has 0/0 for the source.
+            values[self._source] = 0
+            scale = max(1, graph.vertices - 1) / (1 if graph.directed else 2)
+            limit = float(np.finfo(np.float32).max)
+            return Answer(values=values, precision="float32", scale=scale, limit=limit)
         return Answer(
             values=values, precision="float32" if column.dtype == np.float32 else "float64"
         )

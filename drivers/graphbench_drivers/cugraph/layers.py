@@ -10,10 +10,12 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.driver import DAMPING, MAX_ITERATIONS, Problem, Unsupported
+from graphbench.driver import Problem, Unsupported
 from graphbench.driver.parameters import Value
 
 Array = NDArray[Any]
+
+_COLUMNS = {"pr": "pagerank", "tc": "counts", "wcc": "labels", "bc": "betweenness_centrality"}
 
 
 class Layer(ABC):
@@ -88,13 +90,23 @@ class Kernels(Layer):
                 return bound(
                     library.pagerank,
                     *[None] * 4,  # no sums of weights, and no first guess
-                    alpha=DAMPING,
+                    alpha=problem.damping,
                     epsilon=problem.tolerance,
-                    max_iterations=MAX_ITERATIONS,
+                    max_iterations=problem.max_iterations,
                     fail_on_nonconvergence=False,
                 )
             case "tc":
                 return bound(library.triangle_count, start_list=None)
+            case "wcc":
+                return bound(library.weakly_connected_components, *[None] * 4)  # no bare arrays
+            case "bc":
+                return bound(
+                    library.betweenness_centrality,
+                    k=self._upload(np.array([source], np.int32)),
+                    random_state=0,
+                    normalized=False,
+                    include_endpoints=False,
+                )
             case other:
                 raise Unsupported(f"it has no {other}")
 
@@ -149,19 +161,26 @@ class Frames(Layer):
                 return partial(
                     library.pagerank,
                     self._graph,
-                    alpha=DAMPING,
-                    max_iter=MAX_ITERATIONS,
+                    alpha=problem.damping,
+                    max_iter=problem.max_iterations,
                     tol=problem.tolerance,
                     fail_on_nonconvergence=False,
                 )
             case "tc":
                 return partial(library.triangle_count, self._graph)
+            case "wcc":
+                return partial(library.weakly_connected_components, self._graph)
+            case "bc":
+                sources = self._cudf.Series(np.array([source], np.int32))
+                return partial(
+                    library.betweenness_centrality, self._graph, k=sources, normalized=False
+                )
             case other:
                 raise Unsupported(f"it has no {other}")
 
     def columns(self, algorithm: str, result: Any) -> tuple[Array, Array]:
         frame = result[0] if algorithm == "pr" else result
-        name = {"pr": "pagerank", "tc": "counts"}.get(algorithm, "distance")
+        name = _COLUMNS.get(algorithm, "distance")
         return frame["vertex"].to_numpy(), frame[name].to_numpy()
 
     def notes(self, problem: Problem) -> tuple[str, ...]:

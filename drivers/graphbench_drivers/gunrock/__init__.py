@@ -20,11 +20,17 @@ from graphbench.driver import (
     Unsupported,
 )
 from graphbench.status import Status
+from graphbench_drivers import reasons
 from graphbench_drivers.gunrock import evidence, options, probing, programs, v2
 from graphbench_drivers.gunrock.programs import Release
 
 
 class Gunrock(ProcessDriver):
+    algorithms = programs.NAMES
+    honours = ("damping",)  # in 1.x
+    lacks = reasons.absent("Gunrock's stock build", "wcc", "lcc", "cdlp") | {
+        "iterations": "its PageRank stops by a rule of its own"
+    }
     parameters = options.PARAMETERS
     _has_failed_to_repeat = False
 
@@ -66,6 +72,12 @@ class Gunrock(ProcessDriver):
         return not (has_no_flag or self._has_failed_to_repeat)
 
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
+        if (
+            self.problem.algorithm == "bc"
+            and source is not None
+            and self._release is not Release.V1
+        ):
+            v2.require_shallow(self.problem.graph, source)
         if v2.may_fail_to_repeat(self._release, self.problem.algorithm) and self.can_repeat():
             # It uses freed timers, which may abort, crash or read 0. A repaired copy looks the
             # same from outside, so try.
@@ -81,7 +93,7 @@ class Gunrock(ProcessDriver):
         return super().measure(source, warmup, runs)
 
     def command(self, graph_file: Path, source: int | None, runs: int) -> Sequence[str]:
-        arguments = self._dialect.arguments(self.problem.algorithm, source, runs, graph_file.name)
+        arguments = self._dialect.arguments(self.problem, source, runs, graph_file.name)
         return [str(self._program), *arguments, *self._flags]
 
     def read(self, output: Output) -> Reading:

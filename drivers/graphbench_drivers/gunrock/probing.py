@@ -31,6 +31,7 @@ _RIGHT = {
     "sssp": _DEPTHS,
     "pr": np.full(len(_SIZES), 1 / len(_SIZES)),
     "tc": (_SIZES - 1) * (_SIZES - 2) / 2,
+    "bc": np.zeros(len(_SIZES)),
 }
 _UNCONTENDED = {"pr": _CLIQUES["edge"], "tc": _CLIQUES["triangle"]}
 
@@ -47,7 +48,7 @@ class Dialect(Protocol):
     def require_supported(self, problem: Problem) -> None: ...
 
     def arguments(
-        self, algorithm: str, source: int | None, runs: int, graph_file: str
+        self, problem: Problem, source: int | None, runs: int, graph_file: str
     ) -> list[str]: ...
 
     def read(self, output: Output, problem: Problem) -> Reading: ...
@@ -85,14 +86,14 @@ def _run(program: Path, dialect: Dialect, folder: Path) -> tuple[Output, Answer]
     lines = [banner, f"{len(_SIZES)} {len(_SIZES)} {len(edges)}"]
     lines += [f"{high + 1} {low + 1}" for low, high in edges]
     (folder / "probe.mtx").write_text("\n".join(lines) + "\n")
-    source = 0 if program.name in ("bfs", "sssp") else None
-    arguments = dialect.arguments(program.name, source, 1, "probe.mtx")
+    heads = [head for clique in _CLIQUES.values() for v in clique for head in clique if head != v]
+    graph = Graph(np.append(0, np.cumsum(_SIZES - 1)), np.array(heads, np.int32), None, False)
+    problem, source = Problem(program.name, graph), None if program.name in ("pr", "tc") else 0
+    arguments = dialect.arguments(problem, source, 1, "probe.mtx")
     output = Output.of([str(program), *arguments], folder, _SECONDS)
     evidence.require_a_gpu(output)
     output.require_success()
-    heads = [head for clique in _CLIQUES.values() for v in clique for head in clique if head != v]
-    graph = Graph(np.append(0, np.cumsum(_SIZES - 1)), np.array(heads, np.int32), None, False)
-    return output, dialect.read(output, Problem(program.name, graph)).answer
+    return output, dialect.read(output, problem).answer
 
 
 def _fault(algorithm: str, answer: Answer, release: Release) -> str:

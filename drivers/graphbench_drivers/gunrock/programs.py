@@ -10,7 +10,7 @@ from graphbench.driver import Output, Unavailable
 from graphbench.driver.failures import last_words
 
 VARIABLE = "GRAPHBENCH_GUNROCK_DIR"
-NAMES = ("bfs", "sssp", "pr", "tc")  # those whose help says most come first
+NAMES = ("bfs", "sssp", "pr", "tc", "bc")  # those whose help says most come first
 
 _HELP_SECONDS = 30
 

@@ -9,8 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from graphbench.driver import (
-    DAMPING,
-    MAX_ITERATIONS,
     Answer,
     Clock,
     Output,
@@ -19,6 +17,7 @@ from graphbench.driver import (
     StoppingRule,
     Unsupported,
 )
+from graphbench.text import joined
 from graphbench_drivers.gunrock import evidence
 
 _CLOCK = Clock("tool", "the algorithm, timed on the host, without reset or readback")
@@ -39,7 +38,8 @@ def require_supported(problem: Problem) -> None:
         )
 
 
-def arguments(algorithm: str, source: int | None, runs: int, graph_file: str) -> list[str]:
+def arguments(problem: Problem, source: int | None, runs: int, graph_file: str) -> list[str]:
+    algorithm = problem.algorithm
     flags: dict[str, object] = {
         "graph-type": "market",
         "graph-file": graph_file,
@@ -58,7 +58,8 @@ def arguments(algorithm: str, source: int | None, runs: int, graph_file: str) ->
     if algorithm == "pr":
         # The vertex that it would add for the dangling ones corrupts its memory.
         flags["compensate"] = "false"
-        flags |= {"delta": DAMPING, "threshold": f"{_RULE.threshold:f}", "max-iter": MAX_ITERATIONS}
+        flags |= {"delta": problem.damping, "threshold": f"{_RULE.threshold:f}"}
+        flags["max-iter"] = problem.max_iterations
         flags["output-filename"] = _RANKS_FILE
     return [f"--{name}={value}" for name, value in flags.items()]
 
@@ -78,37 +79,50 @@ def read(output: Output, problem: Problem) -> Reading:
             objection = f"Gunrock's own validation says {validity}"
     if algorithm == "pr":  # every rank is at hand, so its check with another tolerance is a remark
         remarks = (objection,) if objection else ()
-        return Reading(samples_ms, _ranks(output, problem), _CLOCK, remarks)
+        steps = re.findall(r"^Run .*#iterations = (\d+)", gpu_part, re.MULTILINE)
+        answer = replace(_ranks(output, problem), iterations=int(steps[-1]) if steps else None)
+        return Reading(samples_ms, answer, _CLOCK, remarks)
 
     report = evidence.report(output, "process-times")
     sizes = report.get("num-vertices"), report.get("num-edges")
-    answer = _total(output, report, problem) if algorithm == "tc" else _distances(output, problem)
-    objections = objection, evidence.misreading(problem.graph, *sizes)
-    return Reading(
-        samples_ms, replace(answer, objection="; ".join(filter(None, objections))), _CLOCK
-    )
+    if algorithm == "tc":
+        answer = _total(output, report)
+    else:
+        answer = (_dependencies if algorithm == "bc" else _distances)(output, problem)
+    objection = joined(objection, evidence.misreading(problem.graph, *sizes))
+    return Reading(samples_ms, replace(answer, objection=objection), _CLOCK)
 
 
-def _total(output: Output, report: Mapping[str, object], problem: Problem) -> Answer:
+def _total(output: Output, report: Mapping[str, object]) -> Answer:
     if "num-triangles" not in report:
         raise Unsupported("Gunrock before 1.2 does not reveal its count of triangles. Build 1.2")
     [total] = output.numbers(report["num-triangles"], "total")
-    degrees = problem.graph.out_degrees.astype(np.float64)
-    may_overflow = degrees @ (degrees - 1) / 2 > _INT32_MAX
-    overflow = "its total overflows if there are over 715,827,882 triangles"
-    return Answer(triangles=total / 3, suspect=overflow if may_overflow else "")
+    return Answer(triangles=total / 3, limit=_INT32_MAX // 3)
+
+
+def _dependencies(output: Output, problem: Problem) -> Answer:
+    """Each is halved, and printed beside the count of paths."""
+    entries = output.field(r".*?\[((?:\d+:\S+,\S+ )+)\]", "values").split()
+    values = output.numbers([re.split("[:,]", entry)[1] for entry in entries], "values")
+    return Answer(
+        values=values,
+        vertices=evidence.first_vertices(problem.graph),
+        precision="float32",
+        decimals=6,
+        scale=0.5,
+        limit=float(np.finfo(np.float32).max),
+    )
 
 
 def _distances(output: Output, problem: Problem) -> Answer:
     heading = r"First 40 (?:labels|distances) of the GPU result:\s*\[(.*)\]"
     pairs = output.field(heading, "values").split()
     values = output.numbers([pair.partition(":")[2] for pair in pairs], "values")
-    may_overflow = problem.graph.weight_range[1] * problem.graph.vertices >= _INT32_MAX
     return Answer(
         values=np.where(np.isin(values, _UNREACHED), np.inf, values),
         vertices=evidence.first_vertices(problem.graph),
         assurance="Gunrock's own CPU check agrees on every vertex",
-        suspect="its distances may have overflowed 32 bits" if may_overflow else "",
+        limit=_INT32_MAX,
     )
 
 

@@ -6,10 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphbench.driver import Answer, Clock, Output, Problem, Reading, StoppingRule, Unsupported
-from graphbench.text import counted
+from graphbench.driver import (
+    DAMPING,
+    Answer,
+    Clock,
+    Graph,
+    Output,
+    Problem,
+    Reading,
+    StoppingRule,
+    Unsupported,
+)
+from graphbench.text import counted, joined
 from graphbench_drivers.gunrock import evidence
 from graphbench_drivers.gunrock.programs import Release
+from graphbench_drivers.levels import level_sizes
 
 CANNOT_REPEAT = "this build fails when asked for several runs (Gunrock pull request 1091)"
 DAWN_ROUNDS = "this release runs the DAWN variant, which takes n+1 rounds on any graph"
@@ -21,7 +32,9 @@ _LABELS = {
     "sssp": "GPU distances",
     "pr": "GPU rank",
     "tc": "Per-vertex triangle count",
+    "bc": "GPU bc values",
 }
+_FRONTIERS = 1000  # that bc keeps, one for each level
 _UNREACHED = {"bfs": 2147483647, "sssp": 3.40282e38}
 
 
@@ -34,15 +47,27 @@ def may_fail_to_repeat(release: Release, algorithm: str) -> bool:
     return release is Release.V2_2 and algorithm in ("bfs", "sssp")
 
 
+def require_shallow(graph: Graph, source: int) -> None:
+    if (levels := len(level_sizes(graph, source))) >= _FRONTIERS - 1:
+        raise Unsupported(
+            f"the search has {levels:,} levels, and its bc has room for under {_FRONTIERS - 1}"
+        )
+
+
 def require_supported(problem: Problem) -> None:
+    if problem.damping != DAMPING:
+        raise Unsupported(f"the damping of Gunrock 2.x's program is fixed at {DAMPING}")
     if problem.graph.weight_range[1] * problem.graph.vertices >= _UNREACHED["sssp"]:
         raise Unsupported("the distances may overflow Gunrock's float32. Use --weights unit|random")
 
 
-def arguments(algorithm: str, source: int | None, runs: int, graph_file: str) -> list[str]:
-    if algorithm == "tc":  # --validate would add a serial count, and the total is checked anyway
+def arguments(problem: Problem, source: int | None, runs: int, graph_file: str) -> list[str]:
+    if (
+        problem.algorithm == "tc"
+    ):  # --validate would add a serial count, and the total is checked anyway
         return ["--market", graph_file, "--reduce"]
-    search = [] if source is None else ["--src", str(source), "--validate"]
+    search = [] if source is None else ["--src", str(source)]
+    search += ["--validate"] * (problem.algorithm in _UNREACHED)
     export = ["--export_metrics", "--json_dir", ".", "--json_file", evidence.REPORT_FILE]
     return ["--market", graph_file, "--num_runs", str(runs), *search, *export]
 
@@ -51,7 +76,7 @@ def read(output: Output, problem: Problem) -> Reading:
     algorithm = problem.algorithm
     line = output.field(rf"{_LABELS[algorithm]}\[:\d+\] =(.*)", "values")
     values = output.numbers(line.split(), "values")
-    is_float = algorithm in ("sssp", "pr")
+    is_float = algorithm in ("sssp", "pr", "bc")
     answer = Answer(
         values=np.where(values == _UNREACHED.get(algorithm, np.inf), np.inf, values),
         vertices=evidence.first_vertices(problem.graph),
@@ -69,9 +94,12 @@ def read(output: Output, problem: Problem) -> Reading:
         times = report["process_times"]
         sizes = report.get("num_vertices"), report.get("num_edges")
         objections.append(evidence.misreading(problem.graph, *sizes))
+    if algorithm == "bc":  # every run adds half of its dependencies to the same array
+        scale = len(output.numbers(times, "times")) / 2
+        answer = replace(answer, scale=scale, limit=_UNREACHED["sssp"])
     if algorithm in _UNREACHED:
         if errors := int(output.field(r"Number of errors : (\d+)", "validation")):
             objections.append(f"Gunrock's own validation counts {counted(errors, 'error')}")
         answer = replace(answer, assurance="Gunrock's own CPU check agrees on every vertex")
-    answer = replace(answer, objection="; ".join(filter(None, objections)))
+    answer = replace(answer, objection=joined(*objections))
     return Reading(output.numbers(times, "times").tolist(), answer, _CLOCK)

@@ -10,11 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphbench.driver import (
-    DAMPING,
-    MAX_ITERATIONS,
     Answer,
     Backend,
-    Failure,
     Graph,
     LibraryDriver,
     Parameter,
@@ -25,6 +22,8 @@ from graphbench.version import VERSION
 from graphbench_drivers.delta import automatic_delta, delta_parameter
 
 _MODULES = {"bfs": "bfs", "sssp": "sssp", "pr": "pagerank", "tc": "triangles"}
+_MODULES |= {"wcc": "components", "lcc": "clustering", "cdlp": "label_propagation"}
+_MODULES |= {"bc": "betweenness"}
 _UNREACHED = np.iinfo(np.uint32).max
 _CORES: int = numba.get_num_threads()
 # Below this a second thread gains little, and on a busy machine every wait for it is long.
@@ -32,6 +31,8 @@ _ARCS_FOR_THREADS = 2**15
 
 
 class Native(LibraryDriver):
+    algorithms = tuple(_MODULES)
+    honours = ("iterations", "damping")
     parameters = (
         Parameter(
             "alpha",
@@ -39,7 +40,7 @@ class Native(LibraryDriver):
             "bfs pulls once the frontier has 1/alpha of the arcs left",
             15.0,
             suggestions=(2, 5, 15, 40, 120, 400),
-            algorithms=("bfs",),
+            algorithms=("bfs", "bc"),
             positive=True,
         ),
         Parameter(
@@ -48,7 +49,7 @@ class Native(LibraryDriver):
             "bfs pushes again once it has under 1/beta of the vertices",
             18.0,
             suggestions=(2, 6, 18, 50, 200),
-            algorithms=("bfs",),
+            algorithms=("bfs", "bc"),
             positive=True,
         ),
         delta_parameter(float),
@@ -65,8 +66,12 @@ class Native(LibraryDriver):
         graph = problem.graph
         self._threads = _CORES if graph.arcs >= _ARCS_FOR_THREADS else 1
         numba.set_num_threads(self._threads)
+        if problem.algorithm in ("lcc", "cdlp"):
+            both = graph.both_ways()
+            self._both = both.indptr.astype(np.uint64), both.indices.astype(np.uint32), both.data
+            return
         self._out = self._in = _unsigned(graph)
-        if graph.directed and problem.algorithm in ("bfs", "pr"):
+        if graph.directed and problem.algorithm in ("bfs", "pr", "wcc", "bc"):
             self._in = _unsigned(graph.transposed())
         if problem.algorithm == "pr":
             self._degrees = graph.out_degrees.astype(np.int32)
@@ -75,35 +80,48 @@ class Native(LibraryDriver):
             self._delta = float(self.params.get("delta") or automatic_delta(graph))
 
     def solve(self, source: int | None) -> Any:
-        match self.problem.algorithm:
+        problem = self.problem
+        match problem.algorithm:
             case "bfs":
-                thresholds = self.params["alpha"], self.params["beta"]
-                return self._kernel.search(
-                    *self._out, *self._in, source, *thresholds, self._threads
-                )
+                return self._depths(source)
             case "sssp":
-                distances = np.full(self.problem.graph.vertices, self._unreached)
+                distances = np.full(problem.graph.vertices, self._unreached)
                 self._kernel.search(
                     *self._out, self._weights, distances, source, self._delta, self._threads
                 )
                 return distances
             case "pr":
-                rule = DAMPING, self.problem.tolerance, MAX_ITERATIONS
+                rule = problem.damping, problem.tolerance, problem.max_iterations
                 return self._kernel.iterate(*self._in, self._degrees, *rule, self._threads)
             case "tc":
                 return self._kernel.count(*self._out, self._threads)
+            case "wcc":
+                directed = problem.graph.directed
+                return self._kernel.label(*self._out, *self._in, directed, self._threads)
+            case "lcc":
+                return self._kernel.coefficients(*self._both, self._threads)
+            case "cdlp":
+                return self._kernel.propagate(*self._both, problem.iterations, self._threads)
+            case "bc":
+                depths = self._depths(source)
+                return self._kernel.accumulate(*self._out, *self._in, depths, self._threads)
             case other:
                 raise Unsupported(f"it has no {other}")
+
+    def _depths(self, source: int | None) -> Any:
+        thresholds = self.params["alpha"], self.params["beta"]
+        return self._kernel.search(*self._out, *self._in, source, *thresholds, self._threads)
 
     def answer(self, result: Any) -> Answer:
         if self.problem.algorithm == "tc":
             return Answer(triangles=result)
-        values, has_converged = result if self.problem.algorithm == "pr" else (result, True)
-        if not has_converged:
-            raise Failure(f"PageRank did not converge in {MAX_ITERATIONS} iterations")
-        if values.dtype == np.uint32:
-            values = np.where(values == _UNREACHED, np.inf, values)
-        return Answer(values=values)
+        if self.problem.algorithm == "pr":
+            ranks, steps, change = result
+            self.problem.is_done(steps, change)  # or it has given up
+            return Answer(values=ranks, iterations=steps)
+        if result.dtype == np.uint32:
+            result = np.where(result == _UNREACHED, np.inf, result)
+        return Answer(values=result)
 
 
 def _unsigned(graph: Graph) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -61,8 +61,8 @@ def iterate(
     tolerance: float,
     most: int,
     threads: int,
-) -> tuple[Array, bool]:
-    """The ranks, and whether they converged within `most` iterations."""
+) -> tuple[Array, int, float]:
+    """The ranks, the steps taken, and the L1 change of the last."""
     count = len(degrees)
     ranks, shares, next_shares = np.full(count, 1 / count), np.empty(count), np.empty(count)
     dangling = 0.0
@@ -71,7 +71,8 @@ def iterate(
         dangling += 0.0 if degrees[vertex] else ranks[vertex]
     cursor, totals = np.zeros(1, np.int64), np.zeros(((count - 1) // _CHUNK + 1, 2))
 
-    for _ in range(most):
+    steps, change = 0, np.inf
+    while steps < most and change >= tolerance:
         teleport, cursor[0] = (1 - damping + damping * dangling) / count, 0
         for _thread in prange(threads):
             _update(
@@ -87,7 +88,6 @@ def iterate(
                 totals,
             )
         # Summed by chunk, so the result does not depend on which thread took which.
-        if totals[:, 0].sum() < tolerance:
-            return ranks, True
+        steps, change = steps + 1, totals[:, 0].sum()
         shares, next_shares, dangling = next_shares, shares, totals[:, 1].sum()
-    return ranks, False
+    return ranks, steps, change

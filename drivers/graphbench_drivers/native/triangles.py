@@ -24,7 +24,15 @@ _SKEWED = 8  # times the mean degree
 
 
 @kernel()
-def _places_by_degree(offsets: Array, highest: int) -> Array:
+def highest_degree(offsets: Array) -> int:
+    highest = 0
+    for vertex in range(len(offsets) - 1):
+        highest = max(highest, degree(offsets, vertex))
+    return highest
+
+
+@kernel()
+def places_by_degree(offsets: Array, highest: int) -> Array:
     """Each vertex's place in order of falling degree, by a counting sort."""
     count, starts = len(offsets) - 1, np.zeros(highest + 2, np.int64)
     for vertex in range(count):
@@ -110,16 +118,14 @@ def _count_in_place(offsets: Array, targets: Array, cursor: Array) -> int:
 
 @kernel((OFFSETS, TARGETS, types.intp), threaded=True)
 def count(offsets: Array, targets: Array, threads: int) -> int:
-    vertices, highest = len(offsets) - 1, 0
-    for vertex in range(vertices):
-        highest = max(highest, degree(offsets, vertex))
+    vertices, highest = len(offsets) - 1, highest_degree(offsets)
     cursor, used, total = np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(1, np.int64)
     if highest * vertices <= _SKEWED * len(targets):
         for _ in prange(threads):
             atomic_add(total, 0, _count_in_place(offsets, targets, cursor))
         return int(total[0])
 
-    places = _places_by_degree(offsets, highest)
+    places = places_by_degree(offsets, highest)
     bounds, heads = np.empty((vertices, 2), np.uint64), np.empty(len(targets) // 2, np.uint32)
     for _ in prange(threads):
         _orient(offsets, targets, places, bounds, heads, cursor, used)

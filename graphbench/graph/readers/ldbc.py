@@ -53,7 +53,7 @@ def find(path: Path) -> Dataset | None:
 
 
 def read(dataset: Dataset) -> RawGraph:
-    properties = _read_properties(dataset.properties)
+    properties = read_properties(dataset.properties)
     direction = properties.get("directed", "").lower()
     if direction not in ("true", "false"):
         raise InputError(
@@ -83,9 +83,9 @@ def read(dataset: Dataset) -> RawGraph:
     return RawGraph(VertexIds(ids), ends[0], ends[1], edges.weights, directed)
 
 
-def _read_properties(path: Path) -> dict[str, str]:
-    """The keys that matter here, without the `graph.NAME.` before them."""
-    keys = r"directed|meta\.vertices|meta\.edges|edge-properties\.names|sssp\.weight-property"
+def read_properties(path: Path) -> dict[str, str]:
+    """The keys that graphbench uses, without the `graph.NAME.` before them."""
+    keys = r"directed|algorithms|(?:meta|edge-properties|bfs|sssp|cdlp|pr)\.[\w-]+"
     found = (
         re.fullmatch(rf"graph\.\S+?\.({keys})\s*[=:]\s*(.*)", line)
         for _, line in numbered_lines(path)

@@ -39,7 +39,7 @@ def render(summary: Summary, full: bool) -> str:
     return environment.get_template("page.html.jinja").render(
         summary=summary,
         graphs=len({row.subject.graph.fingerprint for _, row, _, _ in summary.cells()}),
-        tally=findings.tally(summary),
+        tally=findings.tally(summary.statuses),
         sections=sections,
         problems=findings.problems(summary),
         footnotes=findings.footnotes(summary),

@@ -31,7 +31,7 @@ def cell_fields(section: Section, row: Row, column: Column, cell: Cell) -> dict[
     if column is section.baseline and cell.ranked:
         speedup["speedup"] = 1.0
     return {
-        "algorithm": section.algorithm,
+        "algorithm": example.algorithm,
         "graph": row.subject.name,
         "vertices": example.graph.vertices,
         "arcs": example.graph.arcs,
@@ -48,6 +48,10 @@ def cell_fields(section: Section, row: Row, column: Column, cell: Cell) -> dict[
         **(asdict(timing) if timing else dict.fromkeys(each.name for each in fields(Timing))),
         "baseline": section.baseline.name if section.baseline else None,
         **speedup,
+        "algorithm_params": example.algorithm_params,
+        "iterations": cell.iterations,
+        "ms_per_iteration": cell.ms_per_iteration,
+        "own_code": column.is_own,
     }
 
 
@@ -55,7 +59,8 @@ def _section(section: Section) -> dict[str, Any]:
     lead = findings.lead(section)
     overall = {column: section.overall(column) for column in section.compared}
     return {
-        "algorithm": section.algorithm,
+        "algorithm": section.example.algorithm,
+        "algorithm_params": section.example.algorithm_params,
         "finding": f"{lead.headline}. {lead.evidence}",
         "fastest": lead.leader.name if lead.leader and lead.is_sure else None,
         "baseline": section.baseline.name if section.baseline else None,

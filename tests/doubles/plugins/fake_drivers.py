@@ -37,10 +37,15 @@ LIES = {
 class Fake(SciPy):
     parameters = (
         Parameter(
-            "lie", str, "how to spoil the answer", choices=(*LIES, "stale", "early"), tunable=False
+            "lie",
+            str,
+            "how to spoil the answer",
+            choices=(*LIES, "stale", "early", "once"),
+            tunable=False,
         ),
         Parameter("fail", str, "how to fail"),
         Parameter("at", int, "the one source to fail at"),
+        Parameter("run", int, "the one run to lie in", tunable=False),
         Parameter("log", str, "a file to note each step in"),
         Parameter("pause", float, "seconds to spend in build and in answer", default=0.0),
         Parameter("ms", float, "the least time that a run takes", default=0.0),
@@ -78,7 +83,9 @@ class Fake(SciPy):
     def answer(self, result):
         self.note("answer")
         time.sleep(self.params["pause"])
-        return LIES.get(self.params.get("lie"), lambda answer: answer)(super().answer(result))
+        lie = self.params.get("lie")
+        lie = "one_more" if lie == "once" and self.solved == self.params["run"] else lie
+        return LIES.get(lie, lambda answer: answer)(super().answer(result))
 
     def fail(self, how):
         if how == "hang":

@@ -49,3 +49,14 @@ def pagerank(graph, alpha=0.85, max_iter=100, tol=1e-5, fail_on_nonconvergence=T
 @logged
 def triangle_count(graph):
     return frame("counts", *plc.triangle_count(None, graph.plc))
+
+
+@logged
+def weakly_connected_components(graph):
+    return frame("labels", *plc.weakly_connected_components(None, graph.plc))
+
+
+@logged
+def betweenness_centrality(graph, k, normalized=True):
+    columns = plc.betweenness_centrality(None, graph.plc, cupy.asarray(k.to_numpy()), normalized)
+    return frame("betweenness_centrality", *columns)

@@ -61,9 +61,18 @@ def sssp(handle, graph, source, compute_predecessors=True, **_):
 
 @logged
 def pagerank(handle, graph, *_, alpha, epsilon, max_iterations, fail_on_nonconvergence, **__):
-    ranks = nx.pagerank(graph.arcs, alpha, max_iter=max_iterations, tol=epsilon / len(graph.arcs))
+    if epsilon:
+        tolerance = epsilon / len(graph.arcs)
+        ranks = nx.pagerank(graph.arcs, alpha, max_iter=max_iterations, tol=tolerance)
+    else:
+        step, ranks = nx.google_matrix(graph.arcs, alpha), np.full(len(graph.arcs), 1.0)
+        for _ in range(max_iterations):
+            ranks = ranks / ranks.sum() @ step
+        ranks = dict(zip(graph.arcs, ranks, strict=True))
     columns = graph.columns(ranks, graph.dtype)
-    return columns if fail_on_nonconvergence else (*columns, FAULT != "unconverged")
+    return (
+        columns if fail_on_nonconvergence else (*columns, bool(epsilon) and FAULT != "unconverged")
+    )
 
 
 @logged
@@ -71,3 +80,22 @@ def triangle_count(handle, graph, **_):
     if not graph.is_symmetric:
         raise RuntimeError("input graph must be undirected")
     return graph.columns(nx.triangles(graph.arcs.to_undirected()), np.int32)
+
+
+@logged
+def weakly_connected_components(handle, graph, *_, **__):
+    if not graph.is_symmetric:
+        raise RuntimeError("input graph should be symmetric for weakly connected components")
+    parts = nx.weakly_connected_components(graph.arcs)
+    return graph.columns({vertex: max(part) for part in parts for vertex in part}, np.int32)
+
+
+@logged
+def betweenness_centrality(handle, graph, k, normalized=True, include_endpoints=False, **_):
+    assert (normalized, include_endpoints) == (False, False)
+    [source] = k.get().tolist()
+    scale = (len(graph.arcs) - 1) / (2 if graph.is_symmetric else 1)
+    found = nx.betweenness_centrality_subset(graph.arcs, [source], graph.arcs)
+    return graph.columns(
+        {v: scale * each for v, each in found.items()} | {source: np.nan}, np.float32
+    )

@@ -1,0 +1,61 @@
+"""LDBC's local clustering coefficient, compared within rounding.
+
+Of a vertex with d neighbours, along arcs either way, it is the arcs among them over d(d-1), and 0
+if d < 2. An undirected edge is two arcs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphbench.algorithms import wedges
+from graphbench.algorithms.answer import Answer, Vector
+from graphbench.algorithms.base import Algorithm, Slip, Verdict, plain_number, within
+from graphbench.algorithms.question import Question
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_ROUNDING = {"float64": 1e-12, "float32": 1e-6}  # of each value
+
+
+class Clustering(Algorithm):
+    name = "lcc"
+    title = "Local clustering"
+    place = 6
+    is_rounded = True
+
+    @property
+    def definition(self) -> str:
+        return "Clustering coefficients were as LDBC Graphalytics defines them."
+
+    def summarize(self, result: Vector) -> dict[str, float | None]:
+        return {"mean": plain_number(result.mean()), "max": plain_number(result.max())}
+
+    def solve(self, question: Question) -> Vector:
+        return coefficients(question.graph.both_ways())
+
+    def compare(self, question: Question, answer: Answer, expected: Vector) -> Verdict:
+        return within(question, answer, expected, expected * _ROUNDING[answer.precision])
+
+    def slips(self, question: Question, answer: Answer, expected: Vector) -> Iterator[Slip]:
+        yield "each edge among neighbours were counted once, and not as two arcs", expected / 2
+        yield "each arc among neighbours were counted twice", expected * 2
+        yield from super().slips(question, answer, expected)
+
+
+def coefficients(both_ways: csr_array[Any]) -> Vector:
+    """In a triangle, each corner gains the arcs between the other two."""
+    arcs, places = wedges.upward(both_ways)
+    edges, among = arcs.sign(), np.zeros(len(places))
+    for rows, block in wedges.closed(edges, arcs, edges):
+        among[rows] += block.sum(axis=1, dtype=np.int64)  # the corner of lowest degree
+    for rows, block in wedges.closed(edges.T.tocsr(), arcs, edges):
+        among[rows] += block.sum(axis=1, dtype=np.int64)  # the middle one
+    for _, block in wedges.closed(arcs, edges, edges):
+        among += block.sum(axis=0, dtype=np.int64)  # the highest
+    degrees = np.diff(both_ways.indptr).astype(np.float64)
+    return np.asarray(among[places] / np.maximum(1, degrees * (degrees - 1)))

@@ -1,0 +1,91 @@
+"""Weakly connected components, compared as a partition: any labels will do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphbench.algorithms.answer import Answer, Vector
+from graphbench.algorithms.base import Algorithm, Slip, Verdict, class_sizes
+from graphbench.algorithms.question import Question, examples
+from graphbench.graph.canonical import Graph
+
+
+class Components(Algorithm):
+    name = "wcc"
+    title = "Connected components"
+    place = 5
+    aliases = ("cc",)
+    has_labels = True
+    has_certificate = True
+
+    @property
+    def definition(self) -> str:
+        return "Components were the weakly connected ones."
+
+    def whole(self, answer: Answer, graph: Graph) -> Vector | None:
+        """Each vertex has the first of its component."""
+        labels = answer.whole(graph.vertices)
+        return None if labels is None else _firsts(labels).astype(np.float64)
+
+    def summarize(self, result: Vector) -> dict[str, float | None]:
+        sizes = class_sizes(result)
+        return {"components": len(sizes), "largest": int(sizes.max())}
+
+    def solve(self, question: Question) -> Vector:
+        return _components(question.graph, "weak")
+
+    def compare(self, question: Question, answer: Answer, expected: Vector) -> Verdict:
+        if answer.components not in (None, due := len(class_sizes(expected))):
+            return Verdict.unless(f"{answer.components:,} components, expected {due:,}")
+        if answer.values is None:
+            return Verdict.unless("")
+        found, right = _firsts(answer.numbers), _firsts(answer.at_revealed(expected))
+        vertices = answer.at_revealed(np.arange(len(expected)))
+
+        def say(place: int) -> str:
+            other = question.ids[vertices[min(found[place], right[place])]]
+            if found[place] < right[place]:
+                return f"is put with vertex {other}, and no path joins them"
+            return f"is apart from vertex {other}, though a path joins them"
+
+        return Verdict.unless(examples(question, answer, found != right, say))
+
+    def refute(self, question: Question, result: Vector) -> str:
+        """To find the spanning forest that certifies a partition is to solve the problem."""
+        return self.compare(question, Answer(values=result), self.solve(question)).detail
+
+    def slips(self, question: Question, answer: Answer, expected: Vector) -> Iterator[Slip]:
+        graph, labels = question.graph, answer.whole(question.graph.vertices)
+        if graph.directed:
+            yield "it had found the strongly connected components", _components(graph, "strong")
+        if labels is None:
+            return
+        yield "the vertex ids were off by one", np.append(-1, expected[:-1])
+        if (
+            len(class_sizes(labels)) < len(expected)
+            and (expected[_firsts(labels)] == expected).all()
+        ):
+            reason = "followed arcs only forwards, or " if graph.directed else ""
+            yield f"it had {reason}stopped early: each class lies within one component", labels
+
+
+def _firsts(labels: NDArray[Any]) -> NDArray[np.intp]:
+    """For each place, the first one that has its label."""
+    count, is_small = len(labels), labels.min() >= 0 and labels.max() < 2 * len(labels)
+    is_index = is_small and np.array_equal(labels, np.rint(labels))
+    classes = labels.astype(np.intp) if is_index else np.unique_inverse(labels).inverse_indices
+    first = np.full(2 * count, count)
+    np.minimum.at(first, classes, np.arange(count))
+    return first[classes]
+
+
+def _components(graph: Graph, connection: Literal["weak", "strong"]) -> Vector:
+    from scipy.sparse.csgraph import connected_components
+
+    # Where both arcs of every edge are there, the two are the same, and this spares a transpose.
+    connection = connection if graph.directed else "strong"
+    return _firsts(connected_components(graph.to_scipy(), connection=connection)[1]).astype(float)

@@ -1,0 +1,97 @@
+"""LDBC's community detection by label propagation, compared exactly.
+
+Every vertex starts as its own label. In each step, all at once, each takes the label that is most
+frequent among its neighbours, and of several the smallest. A neighbour that is joined both ways on
+a directed graph counts twice. Vertices are in the order of their ids, so these break ties alike.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphbench.algorithms.answer import Answer, Vector
+from graphbench.algorithms.base import Algorithm, Slip, Verdict, class_sizes
+from graphbench.algorithms.question import Question, differences, shown
+from graphbench.schema import Count
+from graphbench.status import Status
+from graphbench.text import counted
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_MOST_WORK_TO_EXPLAIN = 50_000_000  # arcs times steps
+
+
+@dataclass(frozen=True)
+class LabelPropagation(Algorithm):
+    name = "cdlp"
+    title = "Label propagation"
+    place = 7
+    has_labels = True
+
+    iterations: Count = 10
+
+    @property
+    def definition(self) -> str:
+        steps = counted(self.iterations, "synchronous step")
+        return f"Label propagation took {steps}, as LDBC Graphalytics defines it."
+
+    def edges_done(self, question: Question, result: Vector | None) -> int:
+        return question.graph.edges * self.iterations
+
+    def summarize(self, result: Vector) -> dict[str, float | None]:
+        sizes = class_sizes(result)
+        return {"communities": len(sizes), "largest": int(sizes.max())}
+
+    def solve(self, question: Question) -> Vector:
+        return propagate(question.graph.both_ways(), self.iterations).astype(np.float64)
+
+    def compare(self, question: Question, answer: Answer, expected: Vector) -> Verdict:
+        def show(label: float) -> str:
+            is_vertex = float(label).is_integer() and label < len(question.ids)
+            return (
+                f"label {question.ids[int(label)]}" if is_vertex else f"{shown(label)}, no vertex"
+            )
+
+        differs = answer.errors(expected) > 0
+        if fault := differences(question, answer, answer.at_revealed(expected), differs, show):
+            return Verdict.unless(fault)
+        if np.max(answer.print_error()) > 0.5:
+            detail = f"the labels are printed to {answer.digits} digits, and those match. Print all"
+            return Verdict(Status.PARTIAL, detail)
+        return Verdict(Status.VERIFIED)
+
+    def slips(self, question: Question, answer: Answer, expected: Vector) -> Iterator[Slip]:
+        yield "the labels were off by one: they are vertices, counted from 0", expected + 1
+        if question.graph.arcs * self.iterations <= _MOST_WORK_TO_EXPLAIN:
+            steps = islice(_steps(question.graph.both_ways()), 1, self.iterations + 2)
+            for taken, labels in enumerate(steps, 1):
+                how = "stopped early, after" if taken < self.iterations else "taken"
+                yield f"it had {how} {counted(taken, 'step')}", labels.astype(np.float64)
+            yield from super().slips(question, answer, expected)
+
+
+def propagate(both_ways: csr_array[Any], iterations: int) -> NDArray[np.int32]:
+    return next(islice(_steps(both_ways), iterations, None))
+
+
+def _steps(both_ways: csr_array[Any]) -> Iterator[NDArray[np.int32]]:
+    """A product with the matrix of who holds which label counts the votes."""
+    from scipy.sparse import csr_array
+
+    count, neighbours = both_ways.shape[0], both_ways.astype(np.int32)
+    everyone, voters = np.arange(count + 1, dtype=np.int32), np.diff(both_ways.indptr) > 0
+    labels = everyone[:-1]
+    while True:
+        yield labels
+        holders = csr_array((np.ones(count, np.int32), labels, everyone), shape=both_ways.shape)
+        votes = (neighbours @ holders).tocsr()
+        merits = votes.data.astype(np.int64) * count + (count - 1 - votes.indices)
+        labels = labels.copy()
+        labels[voters] = count - 1 - np.maximum.reduceat(merits, votes.indptr[:-1][voters]) % count

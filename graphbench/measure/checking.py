@@ -1,0 +1,119 @@
+"""Giving every answer its verdict, and a record the worst of its answers' verdicts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from graphbench.algorithms.base import Verdict
+from graphbench.algorithms.pagerank import is_looser
+from graphbench.driver import Answer, Measurement, Unsupported
+from graphbench.driver.answers import distinct_answers
+from graphbench.driver.system import System
+from graphbench.measure.recording import failed
+from graphbench.measure.references import Reference, References
+from graphbench.plan.rounds import Round
+from graphbench.plan.workload import Source
+from graphbench.results.record import Record
+from graphbench.status import SEVERITY, Status
+from graphbench.text import joined
+
+
+@dataclass(frozen=True)
+class _Finding:
+    status: Status
+    detail: str
+    facts: dict[str, Any]  # the other fields of a record that follow from an answer
+
+
+class Checks:
+    """Those of one system in one round."""
+
+    def __init__(self, of: Round, system: System, references: References) -> None:
+        self._round, self._workload, self._system = of, of.workload, system
+        self._references = references
+        self._found: dict[tuple[Source, str], _Finding] = {}  # by digest
+
+    def judged(self, record: Record, source: Source, measurement: Measurement) -> Record:
+        """An answer that is the same to the bit as one before needs no second check."""
+        findings: list[_Finding] = []
+        for answer, runs in distinct_answers(measurement):
+            if (source, answer.digest) not in self._found:
+                self._found[source, answer.digest] = self._check(source, answer)
+            findings += [self._found[source, answer.digest]] * runs
+        worst = max(reversed(findings), key=lambda each: SEVERITY[each.status])
+        if worst.status is Status.UNSUPPORTED:
+            return failed(record, Unsupported(worst.detail), "")
+        before = record.answers_checked or 0
+        count = before + sum(each.status is not Status.UNCHECKED for each in findings)
+        if before and SEVERITY[record.status] > SEVERITY[worst.status]:
+            return replace(record, answers_checked=count)
+        detail, wrong = worst.detail, sum(each.status is Status.WRONG for each in findings)
+        if 0 < wrong < count:
+            detail = f"in {wrong:,} of {count:,} runs, {detail}"
+        facts: dict[str, Any] = worst.facts | {
+            "comparable": record.comparable and worst.facts["comparable"]
+        }
+        return replace(record, status=worst.status, detail=detail, answers_checked=count, **facts)
+
+    def _check(self, source: Source, answer: Answer) -> _Finding:
+        algorithm, question = self._workload.algorithm, self._workload.question(source)
+        reference = self._references.of(self._round, self._system)
+        verdict = algorithm.judge(question, answer, reference.expected(source))
+        if verdict.is_disagreement and not (algorithm.has_certificate or reference.is_published):
+            verdict, reference = self._settled(verdict, reference, source, answer)
+        expected, result = reference.expected(source), algorithm.whole(answer, question.graph)
+        status, detail = verdict.status, verdict.detail
+        checked_by = None if expected is None or status is Status.UNCHECKED else reference.title
+        if status is Status.UNCHECKED:
+            detail = detail or reference.obstacle
+        elif reference.remark and not verdict.is_variant:
+            detail = joined(detail, reference.remark)
+        # What a probe has shown of the build, which is then right only by chance.
+        if fault := self._system.fault(algorithm.name):
+            own = detail if status is Status.WRONG else "no difference shows on this graph"
+            status, detail = Status.WRONG, joined(own, fault)
+        rules = [str(each) for each in (answer.solver, answer.rule) if each]
+        facts = {
+            "reference": "graphbench" if verdict.is_variant else checked_by,
+            "answer": None if result is None else algorithm.summarize(result),
+            "edges": algorithm.edges_done(question, result if expected is None else expected),
+            "iterations": answer.iterations or algorithm.params.get("iterations"),
+            "stopping_rule": ", and ".join(rules) or None,
+            "comparable": not (answer.rule and is_looser(answer.rule)),
+        }
+        return _Finding(status, detail, facts)
+
+    def _settled(
+        self, verdict: Verdict, reference: Reference, source: Source, answer: Answer
+    ) -> tuple[Verdict, Reference]:
+        """With no certificate, the reference is only a second opinion. Two that agree decide."""
+        algorithm, question = self._workload.algorithm, self._workload.question(source)
+        heard = [reference]
+        for other in self._references.further(self._round, self._system, reference):
+            result = np.asarray(other.expected(source))
+            allies = [
+                r.name
+                for r in heard
+                if algorithm.agree(question, result, np.asarray(r.expected(source)))
+            ]
+            if reference.name not in allies:
+                again = algorithm.judge(question, answer, result)
+                allies += [self._system.name] * again.status.ranked
+            if not allies:
+                heard.append(other)
+                continue
+            for outvoted in (each for each in heard if each.name not in allies):
+                cause = f"{other.name} and {allies[0]} agree against it"
+                self._references.discredit(self._round, outvoted, cause)
+            verdict = verdict if reference.name in allies else again
+            if verdict.status is Status.WRONG:
+                verdict = replace(
+                    verdict, detail=f"{verdict.detail}; {allies[0]} and {other.name} agree"
+                )
+            return verdict, self._references.of(self._round, self._system)
+        unsettled = "no two implementations agree" if heard[1:] else "there is no third to ask"
+        detail = f"it differs from {reference.name} ({verdict.detail}), and {unsettled}"
+        return Verdict(Status.UNCHECKED, f"{detail}, so nobody is blamed"), reference

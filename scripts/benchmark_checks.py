@@ -1,0 +1,102 @@
+"""What checking costs, over the time that a library takes to solve the problem, in the same run.
+
+Usage: .venv/bin/python scripts/benchmark_checks.py [GRAPH]
+
+A check goes from a driver's answer and a cached reference to a finished record, and is paid for
+each distinct answer. A certificate is paid once for each reference answer. It needs NetworKit.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from statistics import median
+
+import networkit as nk
+
+from graphbench.driver import Measurement
+from graphbench.driver.system import System
+from graphbench.measure.checking import Checks
+from graphbench.measure.references import References
+from graphbench.plan.expansion import expand
+from graphbench.plan.observer import Observer
+from graphbench.plan.plan import Plan
+from graphbench.plan.rounds import Round, planned_on
+from graphbench.plan.systems import Systems
+from graphbench.plan.workload import Workload, workloads
+from graphbench.worker.supervisor import Worker
+from targets import Target, conclude
+
+_HOUR = 3600
+
+
+def main() -> None:
+    plan = Plan(graphs=sys.argv[1:] or ["kron:20"], algorithms=["all"], drivers=["scipy"])
+    systems, observer, targets = Systems(), Observer(), []
+    native, scipy, networkit = systems.named(plan, ["native", "scipy", "networkit"])
+    references = References(systems, observer)
+    for workload in workloads(expand([plan], systems, observer), observer):
+        name = workload.algorithm.name
+        if name in ("cdlp", "bc"):
+            library, solving_ms = "NetworKit's nearest", _nearest_call_ms(workload)
+        else:
+            rival = scipy if name in ("bfs", "sssp", "wcc") else networkit
+            library, solving_ms = rival.name, _measure(rival, workload).times_ms[0]
+        # The answer is native's own, so that it is right. It is checked as if it were SciPy's.
+        only = Round(plan, workload, [scipy], workload.sources, 1)
+        check_ms, certificate_ms = _costs_ms(only, _measure(native, workload), references)
+        print(
+            f"{name}: check {check_ms:,.1f} ms, certificate {certificate_ms:,.1f} ms, "
+            f"{library} {solving_ms:,.1f} ms",
+            flush=True,
+        )
+        targets.append(Target(f"{name}: check", check_ms / solving_ms, 0.1 if name == "bfs" else 1))
+        if workload.algorithm.has_certificate:
+            targets.append(Target(f"{name}: certificate", certificate_ms / solving_ms, 1))
+    conclude(*targets)
+
+
+def _measure(system: System, workload: Workload) -> Measurement:
+    with closing(Worker(Plan().resources)) as worker:
+        worker.start(system, workload.algorithm.name)()
+        worker.prepare(workload.task(system), _HOUR)
+        return worker.measure(workload.sources[0], 0, 1, _HOUR)
+
+
+def _costs_ms(only: Round, measurement: Measurement, references: References) -> tuple[float, float]:
+    workload, [system], [source] = only.workload, only.systems, only.sources
+    expected = references.of(only, system).expected(source)
+    begun = planned_on(workload, only.plan, system)
+
+    def check() -> None:
+        unseen = replace(measurement, answer=replace(measurement.answer))  # without its digest
+        assert Checks(only, system, references).judged(begun, source, unseen).status.ranked
+
+    def certify() -> None:
+        assert expected is not None
+        assert not workload.algorithm.refute(workload.question(source), expected)
+
+    return median(_ms(check) for _ in range(5)), median(_ms(certify) for _ in range(3))
+
+
+def _nearest_call_ms(workload: Workload) -> float:
+    """Asynchronous propagation, and betweenness from one source that it chooses."""
+    tails, heads, _ = workload.graph.edge_list()
+    graph = nk.GraphFromCoo(
+        (tails.astype("uint64"), heads.astype("uint64")), n=len(workload.loaded.ids)
+    )
+    if workload.algorithm.name == "cdlp":
+        return _ms(nk.community.PLP(graph, maxIterations=10).run)
+    graph = nk.components.ConnectedComponents.extractLargestConnectedComponent(graph, True)
+    return _ms(nk.centrality.EstimateBetweenness(graph, 1).run)
+
+
+def _ms(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return (time.perf_counter() - start) * 1e3
+
+
+if __name__ == "__main__":
+    main()
