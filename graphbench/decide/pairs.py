@@ -93,7 +93,8 @@ class Pairs:
             notes += ("the two did not fit in memory together, and took turns",)
         elif self.played[-1].reuses_workers and not self.is_paced:
             notes += ("the programs could not alternate single runs, which is noisier",)
-        return replace(found, speedup=by_pairs(*samples, error_rate), samples=samples, notes=notes)
+        speedup = by_pairs(*samples, error_rate, are_sources_apart=self.played[-1].reuses_workers)
+        return replace(found, speedup=speedup, samples=samples, notes=notes)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from graphbench.stats.times import Samples, Statistic
+from graphbench.stats.times import Samples, Source, Statistic
 
 CONFIDENCE = 0.95
 ERROR_RATE = 0.05  # of a whole comparison: every look, at every workload
@@ -19,6 +19,7 @@ MIN_ROUNDS = 3
 # The weight, in observations, of the mixture's prior. This one is tightest from 5 to 50 pairs.
 _PRIOR = 0.2
 _KEPT_AT_LEAST = 4
+_MOST_UNEVEN = 4 / 3  # the mean square of the sources' times, over the square of their mean
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,41 @@ def by_rounds(
     return Speedup.around(estimate, (centre - radius, centre + radius), min(counts))
 
 
-def by_pairs(base: Samples, other: Samples, error_rate: float) -> Speedup:
+def by_pairs(
+    base: Samples, other: Samples, error_rate: float, *, are_sources_apart: bool = False
+) -> Speedup:
     """The two ran each round side by side. The interval holds however often it is looked at."""
-    ours, theirs = (side.round_times_ms(base.sources & other.sources) for side in (base, other))
-    logs = [math.log(ours[pair] / theirs[pair]) for pair in ours if pair in theirs]
-    return Speedup.around(ratio(base, other), confidence_sequence(logs, error_rate), len(logs))
+    logs = _log_ratios(base, other, base.sources & other.sources)
+    observations = (are_sources_apart and _by_invocations(base, other, logs)) or logs
+    return Speedup.around(
+        ratio(base, other), confidence_sequence(observations, error_rate), len(logs)
+    )
+
+
+def _log_ratios(base: Samples, other: Samples, sources: frozenset[Source]) -> list[float]:
+    ours, theirs = (side.round_times_ms(sources) for side in (base, other))
+    return [math.log(ours[pair] / theirs[pair]) for pair in ours if pair in theirs]
+
+
+def _by_invocations(base: Samples, other: Samples, of_pairs: list[float]) -> list[float]:
+    """Where each source has processes of its own, each is an observation of the noise.
+
+    It is taken around its source's own mean, since sources may differ in speed-up too. There are
+    none if a few sources make up the time, as the rest would then pass for evidence.
+    """
+    sources, pairs = base.sources & other.sources, len(of_pairs)
+    shares = {
+        source: max(side.time_ms([source]) / side.time_ms(sources) for side in (base, other))
+        for source in sources
+    }
+    if pairs < MIN_ROUNDS or fmean(share**2 for share in shares.values()) > _MOST_UNEVEN:
+        return []
+    observations, centre = [], fmean(of_pairs)
+    for source, share in shares.items():
+        logs = _log_ratios(base, other, frozenset([source]))
+        scale, own = share * math.sqrt(pairs / (pairs - 1)), fmean(logs)
+        observations += [centre + scale * (each - own) for each in logs]
+    return observations
 
 
 def confidence_sequence(values: Sequence[float], error_rate: float) -> tuple[float, float] | None:

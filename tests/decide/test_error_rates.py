@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import record
 
-from graphbench.stats.speedup import ERROR_RATE, Speedup, confidence_sequence, overall
-from graphbench.stats.times import midmean
+from graphbench.stats.speedup import ERROR_RATE, Speedup, by_pairs, confidence_sequence, overall
+from graphbench.stats.times import Samples, midmean
 from graphbench.stats.verdict import allows_slowdown, is_settled, verdict_of
 
 TRIALS, MOST_PAIRS, MARGIN = 300, 30, 0.05
@@ -116,3 +117,38 @@ def test_the_verdicts(speedup, interval, verdict, is_doubtful):
         verdict,
         is_doubtful,
     )
+
+
+def looks_at_programs(chance, base_ms, variant_ms, noise, pairs=8):
+    """Each invocation has its own luck."""
+    sides = [], []
+    for pair in range(1, pairs + 1):
+        for side, times in zip(sides, (base_ms, variant_ms), strict=True):
+            for source, ms in enumerate(times):
+                side.append(
+                    record("a", [ms * chance.lognormal(0, noise)], source=source, round=pair)
+                )
+        samples = (Samples(side, "midmean") for side in sides)
+        yield by_pairs(*samples, ERROR_RATE, are_sources_apart=True)
+
+
+@pytest.mark.parametrize(
+    ("base_ms", "variant_ms"),
+    [([10, 10, 10], [10, 10, 10]), ([8, 10, 14], [14, 10, 9]), ([1, 1, 10], [1, 1, 30])],
+)
+def test_the_interval_over_invocations_holds_at_every_look(base_ms, variant_ms):
+    chance, truth = np.random.default_rng(5), sum(base_ms) / sum(variant_ms)
+    misses = sum(
+        any(
+            e.interval and not e.interval[0] <= truth <= e.interval[1]
+            for e in looks_at_programs(chance, base_ms, variant_ms, 0.03)
+        )
+        for _ in range(TRIALS)
+    )
+    assert misses <= ERROR_RATE * TRIALS
+
+
+def test_identical_programs_pass_within_a_few_pairs():
+    chance, times = np.random.default_rng(6), [10, 11, 12]
+    lasts = [list(looks_at_programs(chance, times, times, 0.015, 5))[-1] for _ in range(100)]
+    assert sum(not allows_slowdown(each, MARGIN) for each in lasts) >= 90
