@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from inspect import Parameter, signature
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 
 from graphbench import schema
 from graphbench.driver import Unavailable
+from graphbench.driver.parameters import Value, spelled
 from graphbench.errors import InputError
+from graphbench.graph.options import GraphOptions
 from graphbench.measure.run import run
+from graphbench.plan.graphs import WithOptions
 from graphbench.plan.observer import Observer
 from graphbench.plan.options import DEFAULT_GRAPH, Options
 from graphbench.plan.plan import Plan
@@ -29,7 +32,17 @@ if TYPE_CHECKING:
     from networkx import Graph
     from scipy.sparse import sparray, spmatrix
 
-GraphLike: TypeAlias = "str | PathLike[str] | sparray[Any, Any] | spmatrix[Any] | Graph[Any]"
+
+class Frame(Protocol):
+    """A table of pandas, Polars or Arrow."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+GraphLike: TypeAlias = (
+    "str | PathLike[str] | sparray[Any, Any] | spmatrix[Any] | Graph[Any] | Frame"
+)
 
 __all__ = ["Record", "benchmark", "summarize"]
 
@@ -37,12 +50,14 @@ __all__ = ["Record", "benchmark", "summarize"]
 def benchmark(
     graph: GraphLike | list[GraphLike] = DEFAULT_GRAPH,
     *,
+    graph_options: Mapping[str, Value | None] | None = None,
     store: str | PathLike[str] | None = None,
     **options: Any,
 ) -> list[Record]:
     """Time drivers on one graph or a list of them, and check every answer.
 
-    A graph is whatever `--graph` takes, a SciPy sparse matrix or a NetworkX graph. The other
+    A graph is whatever `--graph` takes, a data frame, a SciPy sparse matrix or a NetworkX graph.
+    `graph_options` are those that may follow a path, such as a table's columns. The other
     arguments are the options of `graphbench run`; nothing is stored unless `store` names a file.
 
     Returns a record for each case and round. A wrong answer or a failure is a record's `status`,
@@ -53,7 +68,11 @@ def benchmark(
     signature(benchmark).bind(**options)
     given = {name: _plain(name, value) for name, value in options.items()}
     given = {name: v for name, v in given.items() if v not in (None, []) or getattr(Options, name)}
-    graphs = graph if isinstance(graph, list | tuple) else [graph]
+    graphs: list[object] = [*graph] if isinstance(graph, list | tuple) else [graph]
+    if graph_options:
+        pairs = {k: "none" if v is None else spelled(v) for k, v in graph_options.items()}
+        chosen = schema.from_pairs(GraphOptions, pairs, "graph option")
+        graphs = [WithOptions(each, chosen) for each in graphs]
     plan, logger = Plan(graphs=graphs, **schema.options(Options, given)), _Logger()
     try:
         run([plan], None if store is None else Store(Path(store)), logger)

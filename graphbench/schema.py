@@ -128,6 +128,12 @@ def checked(value: object, shape: Any, subject: str, *, is_text: bool = False) -
         return msgspec.convert(given, shape, strict=not is_text, dec_hook=lambda made, of: made(of))
     except (msgspec.ValidationError, ValueError):
         shown = excerpt(value) if isinstance(value, str) else excerpt(str(value)).strip("'\"")
+    if (
+        is_text
+        and isinstance(kind, kinds.UnionType)
+        and isinstance(kind.types[0], kinds.LiteralType)
+    ):
+        kind, shape = kind.types[0], get_args(shape)[0]
     if isinstance(kind, kinds.LiteralType):
         choices = get_args(shape)
         advice = f"{did_you_mean(str(value), choices)} Choose from: {', '.join(choices)}."

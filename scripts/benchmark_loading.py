@@ -1,5 +1,7 @@
 """How fast graphs load, beside `scipy.io.mmread(...).tocsr()` on the same file in the same run.
 
+Then the same graph in the other formats, beside our own reading of Matrix Market.
+
 Usage: .venv/bin/python scripts/benchmark_loading.py [SCALE]
 
 Every figure comes from a fresh process, with its imports left out of the time. Linux only.
@@ -14,9 +16,15 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import pyarrow as pa
+from pyarrow import parquet
+
+from graphbench.graph.loading import load_file
+from graphbench.graph.saving import save
 from targets import Target, conclude
 
 _REPEATS = 5
+_OTHERS = {"edges": "g.txt", "dimacs": "g.gr", "metis": "g.graph", "adjacency": "g.adj"}
 _MEASURE = """
 import sys, time
 from pathlib import Path
@@ -44,6 +52,7 @@ def main() -> None:
     scale = int(sys.argv[1]) if len(sys.argv) > 1 else 20
     with TemporaryDirectory() as folder:
         large = _measure(f"kron:{scale}", Path(folder))
+        formats = _formats(Path(folder))
         small = _measure(f"kron:{scale - 3}:degree=13", Path(folder))  # a tenth of the arcs
     first, scipy, tenth = large["first load"], large["SciPy"], small["first load"]
     sizes = first.arcs / tenth.arcs
@@ -53,6 +62,7 @@ def main() -> None:
         Target("cached open, time over SciPy's", large["cached"].seconds / scipy.seconds, 0.05),
         Target("time per arc, over a tenth the size", first.seconds / tenth.seconds / sizes, 1.5),
         Target("memory per arc, likewise", first.peak_bytes / tenth.peak_bytes / sizes, 1.5),
+        *formats,
     )
 
 
@@ -61,10 +71,36 @@ def _measure(spec: str, folder: Path) -> dict[str, Cost]:
     os.environ["GRAPHBENCH_CACHE"] = str(cache)
     generate = ["datasets", "generate", "--weighted", spec, str(file)]
     subprocess.run([sys.executable, "-m", "graphbench", *generate], check=True)
-    samples: dict[str, list[list[float]]] = {"SciPy": [], "first load": [], "cached": []}
+    steps = {"SciPy": (_SCIPY, file), "first load": (_OURS, file), "cached": (_OURS, file)}
+    return _costs(spec, steps, cache)
+
+
+def _formats(folder: Path) -> list[Target]:
+    files = {"mtx": folder / "graph.mtx"} | {name: folder / file for name, file in _OTHERS.items()}
+    graph = load_file(files["mtx"], "graph").graph
+    for name in _OTHERS:
+        save(graph, files[name], name)
+    files["parquet"] = folder / "g.parquet"
+    tails, heads, weights = graph.edge_list()
+    table = pa.table({"source": tails, "target": heads, "weight": weights})
+    parquet.write_table(table, files["parquet"])
+    costs = _costs("as", {name: (_OURS, file) for name, file in files.items()}, folder / "cache")
+    mtx = costs.pop("mtx")
+    return [
+        target
+        for name, cost in costs.items()
+        for target in (
+            Target(f"{name}, time over Matrix Market's", cost.seconds / mtx.seconds, 2),
+            Target(f"{name}, peak memory likewise", cost.peak_bytes / mtx.peak_bytes, 1.5),
+        )
+    ]
+
+
+def _costs(title: str, steps: dict[str, tuple[str, Path]], cache: Path) -> dict[str, Cost]:
+    samples: dict[str, list[list[float]]] = {name: [] for name in steps}
     for _ in range(_REPEATS):
         shutil.rmtree(cache)
-        for name, code in zip(samples, (_SCIPY, _OURS, _OURS), strict=True):
+        for name, (code, file) in steps.items():
             os.sync()  # or one step would pay for writing out the last one's files
             printed = subprocess.check_output([sys.executable, "-c", code, file])
             samples[name].append([float(word) for word in printed.split()])
@@ -72,7 +108,7 @@ def _measure(spec: str, folder: Path) -> dict[str, Cost]:
     for name, rows in samples.items():
         seconds, kibibytes, arcs = map(median, zip(*rows, strict=True))
         costs[name] = Cost(seconds, kibibytes * 1024, arcs)
-        print(f"{spec}, {name}: {seconds:.3f} s, {kibibytes * 1024e-6:.0f} MB, {arcs:,.0f} arcs")
+        print(f"{title} {name}: {seconds:.3f} s, {kibibytes * 1024e-6:.0f} MB, {arcs:,.0f} arcs")
     return costs
 
 

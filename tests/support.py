@@ -16,6 +16,8 @@ from graphbench import Record, Status, algorithms
 from graphbench.driver import Clock, Problem, registry
 from graphbench.graph.cleaning import RawGraph, clean
 from graphbench.graph.ids import VertexIds
+from graphbench.plan import graphs
+from graphbench.plan.observer import Observer
 from graphbench.results.record import GraphFacts, Machine, Protocol
 from graphbench.results.store import Store
 
@@ -32,6 +34,14 @@ def graph_of(vertices, edges, *, directed):
     weights = rows[:, 2].copy() if rows.shape[1] == 3 else None
     ends = rows[:, 0].astype(np.int32), rows[:, 1].astype(np.int32)
     return clean(RawGraph(VertexIds(range(vertices)), *ends, weights, directed))[0]
+
+
+def loaded(spec, text=None):
+    """As --graph would take it, after writing `text` to the file that it names."""
+    if text is not None:
+        Path(spec.partition(":")[0]).write_text(text)
+    [source] = graphs.identify(str(spec))
+    return graphs.load(source, undirected=False, observer=Observer())
 
 
 def arcs_of(graph, ids=None):

@@ -19,11 +19,16 @@ from graphbench_datasets import DatasetError
 
 _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz|zst))?)$", re.IGNORECASE)
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
-_GRAPH_SUFFIXES = (".mtx", ".e", ".edges", ".el", ".wel", ".csv", ".tsv", ".txt")  # best first
+_GRAPH_SUFFIXES = (  # best first
+    *(".mtx", ".e", ".graphml", ".gml", ".net", ".gr", ".col", ".clq", ".graph", ".metis", ".adj"),
+    *(".parquet", ".adjlist", ".edgelist", ".edges", ".el", ".wel", ".csv", ".tsv", ".txt"),
+)
 _LDBC_SUFFIXES = (".v", ".properties")
 _LDBC_OUTPUTS = ("BFS", "CDLP", "LCC", "PR", "SSSP", "WCC")
 _GAP_SOURCES = "_sources.mtx"
 _MAX_MEMBERS = 10_000
+_ALWAYS_UNPACKED = 1 << 28
+_MOST_COMPRESSION = 200
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Contents:
         if self.is_suitesparse:  # side data is Matrix Market too, so the path has to be exact
             own = (f"{self.name}.mtx", self.name + _GAP_SOURCES)
             return member.parent == PurePosixPath(self.name) and member.name in own
-        if member.name in (f"{self.name}-{each}" for each in _LDBC_OUTPUTS):
+        if is_konect(member.name) or member.name in (f"{self.name}-{e}" for e in _LDBC_OUTPUTS):
             return True
         return member.stem == self.name and member.suffix in _GRAPH_SUFFIXES + _LDBC_SUFFIXES
 
@@ -54,6 +59,13 @@ def is_archive(file_name: str) -> bool:
     return bool(_ARCHIVE.search(file_name))
 
 
+def is_konect(file_name: str) -> bool:
+    """KONECT calls a graph's file out.NAME."""
+    plain = PurePosixPath(_COMPRESSION.sub("", file_name))
+    is_other = plain.suffix in _GRAPH_SUFFIXES + _LDBC_SUFFIXES or is_archive(file_name)
+    return plain.name.startswith("out.") and not is_other
+
+
 def stem(file_name: str) -> str:
     """The name without its endings: karate for karate.tar.gz and karate.mtx.gz."""
     if is_archive(file_name):
@@ -64,9 +76,8 @@ def stem(file_name: str) -> str:
 def graph_file(files: Iterable[Path]) -> Path:
     """Of a dataset's files, the one to give to a reader."""
 
-    def rank(file: Path) -> tuple[bool, int]:
-        is_known = file.suffix in _GRAPH_SUFFIXES
-        return not is_known, _GRAPH_SUFFIXES.index(file.suffix) if is_known else 0
+    def rank(file: Path) -> int:
+        return -1 if is_konect(file.name) else [*_GRAPH_SUFFIXES, file.suffix].index(file.suffix)
 
     return min(sorted(files, key=lambda file: len(file.name)), key=rank)
 
@@ -75,9 +86,11 @@ def unpack(archive: Path, contents: Contents, folder: Path) -> None:
     """Put the graph's files into `folder`, under their base names."""
     seen = _extract(archive, contents, folder)
     graphs = [path for path in seen if path.suffix in _GRAPH_SUFFIXES and not _is_side_file(path)]
-    if any(contents.wants(path) and path.stem == contents.name for path in graphs):
+    konect = [path for path in seen if is_konect(path.name) and contents.wants(path)]
+    has_own = any(contents.wants(path) and path.stem == contents.name for path in graphs)
+    if len(konect) == 1 or (has_own and not konect):
         return
-    if not contents.is_suitesparse and graphs:
+    if not contents.is_suitesparse and graphs and not konect:
         # The archive may have been renamed. Its graph has the name that the others extend.
         name = min((path.stem for path in graphs), key=len)
         if all(path.stem == name or path.stem.startswith(f"{name}_") for path in graphs):
@@ -98,9 +111,15 @@ def _is_side_file(path: PurePosixPath) -> bool:
 def _extract(archive: Path, contents: Contents, folder: Path) -> list[PurePosixPath]:
     """Copy out the wanted members, and list them all."""
     seen: list[PurePosixPath] = []
+    allowance = max(_ALWAYS_UNPACKED, _MOST_COMPRESSION * archive.stat().st_size)
     try:
         for member in _zip_members(archive) if _is_zip(archive) else _tar_members(archive):
             _require_harmless(archive, member, folder, len(seen))
+            if (allowance := allowance - member.size) < 0:
+                raise DatasetError(
+                    f"{archive.name} unpacks to over {_MOST_COMPRESSION} times its size, as no "
+                    "real graph does. If it is one, unpack it yourself."
+                )
             seen.append(member.path)
             if contents.wants(member.path) and (source := member.open()):
                 with source, (folder / member.path.name).open("xb") as target:

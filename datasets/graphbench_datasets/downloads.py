@@ -14,7 +14,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from graphbench_datasets import DatasetError, archives, builtin
+from graphbench_datasets import DatasetError, Incomplete, archives, builtin
 from graphbench_datasets.catalog import Dataset
 
 Check = Callable[[Path], None]  # raises DatasetError unless the graph file is the expected one
@@ -102,6 +102,9 @@ class Downloads:
             raise DatasetError(f"cannot download {dataset.name}: {error} {other_ways}") from error
         try:
             self._install(dataset, archive, check)
+        except Incomplete:
+            shutil.rmtree(folder)
+            raise
         except DatasetError as error:
             advice = f" {other_ways}" if _is_web_page(archive) else ""
             raise DatasetError(f"{error} The download is kept as {archive}.{advice}") from error
@@ -169,4 +172,5 @@ class Downloads:
 
 def _is_web_page(path: Path) -> bool:
     with path.open("rb") as file:
-        return bool(_WEB_PAGE.match(file.read(512)))
+        start = file.read(4096)
+    return bool(_WEB_PAGE.match(start)) and b"<graphml" not in start

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from graphbench.cli import completion, options
+
+if TYPE_CHECKING:
+    from graphbench.graph.loading import LoadedGraph
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -23,7 +26,7 @@ _Names = Annotated[
 
 @app.callback()
 def _datasets() -> None:
-    """List, inspect, download and generate graphs.
+    """List, inspect, convert, download and generate graphs.
 
     \b
     Example:
@@ -82,21 +85,63 @@ def info(
       graphbench datasets info karate
     """
     from graphbench.cli import output
-    from graphbench.cli.progress import Display
-    from graphbench.errors import InputError
     from graphbench.graph import facts
-    from graphbench.plan import graphs
 
-    sources = graphs.identify(graph)
-    if len(sources) != 1:
-        raise InputError(f"{graph} names {len(sources)} graphs, and info takes one. Choose one.")
-    with Display() as display:
-        loaded = graphs.load(sources[0], undirected, display)
-    found = facts.of(loaded)
+    found = facts.of(_load_one(graph, undirected))
     if as_json:
         output.show_json(found)
     else:
         output.show(output.table(["", ""], facts.in_words(found)))
+
+
+@app.command()
+def convert(
+    graph: Annotated[
+        str,
+        typer.Argument(
+            metavar="IN", help="Whatever `run --graph` takes.", autocompletion=completion.datasets
+        ),
+    ],
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The file to write.")],
+    format_name: Annotated[
+        str | None,
+        options.option(
+            "--format",
+            "F",
+            "mtx, edges, adjacency, dimacs, metis, ldbc or gap.  [default: by OUT's ending]",
+        ),
+    ] = None,
+    undirected: Annotated[bool, options.flag("undirected")] = False,
+) -> None:
+    """Write the canonical graph in another format, with its id map in OUT.ids.
+
+    \b
+    Example:
+      graphbench datasets convert karate karate.graph
+    """
+    from graphbench.cli import output
+    from graphbench.graph import saving
+    from graphbench.text import listed
+
+    chosen = saving.format_for(out, format_name)
+    loaded = _load_one(graph, undirected)
+    names, lost = saving.convert(loaded, out, chosen)
+    for note in loaded.notes:
+        output.note(f"{loaded.name}: {note}.")
+    output.note(f"Wrote {listed(str(out.with_name(name)) for name in names)}.")
+    if lost:
+        output.note(f"A bare list of edges loses {listed(lost)}. A name in .txt keeps all.")
+
+
+def _load_one(graph: str, undirected: bool) -> LoadedGraph:
+    from graphbench.cli.progress import Display
+    from graphbench.errors import InputError
+    from graphbench.plan import graphs
+
+    if len(sources := graphs.identify(graph)) != 1:
+        raise InputError(f"{graph} names {len(sources)} graphs, and this takes one. Choose one.")
+    with Display() as display:
+        return graphs.load(sources[0], undirected, display)
 
 
 @app.command()
@@ -156,14 +201,16 @@ def generate(
       graphbench datasets generate kron:16:seed=2 kron16.mtx
     """
     from graphbench.cli import output
-    from graphbench.graph import writer
+    from graphbench.errors import InputError
+    from graphbench.graph import readers, saving
     from graphbench.graph.loading import load_generated
     from graphbench.plan.options import Options
 
-    writer.require_matrix_market_name(out)
+    if readers.format_suffix(out) != ".mtx":  # under another name, the file would be misleading
+        raise InputError(f"{out}: the file will be Matrix Market. End its name in .mtx or .mtx.gz.")
     stored = load_generated(spec).stored
     graph = (stored.reweighted("random", Options.seed) if weighted else stored).open()
-    writer.save(graph, out)
+    saving.save(graph, out, "mtx")
     output.note(f"Wrote {out}: {graph.vertices:,} vertices and {graph.edges:,} undirected edges.")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,21 @@ from scipy.sparse import coo_array, csr_array
 from graphbench.errors import InputError
 from graphbench.graph.canonical import MAX_VERTICES, Graph
 from graphbench.graph.ids import VertexIds
+from graphbench.graph.options import Duplicates
 from graphbench.memory import require_memory
+from graphbench.text import counted
+
+DIRECTION_ASSUMED = (
+    "nothing declares a direction, so each entry is an arc; --undirected makes edges"
+)
+
+_KEPT = {
+    "min": ", keeping the lightest weight",
+    "max": ", keeping the heaviest weight",
+    "sum": ", adding up their weights",
+    "count": "",
+}
+_MERGES: dict[Duplicates, np.ufunc] = {"min": np.minimum, "max": np.maximum}
 
 
 @dataclass
@@ -29,6 +43,21 @@ class RawGraph:
     directed: bool
     notes: tuple[str, ...] = ()
 
+    def with_edges(self, is_edge: NDArray[np.bool_]) -> RawGraph:
+        """For a file that says of each entry whether it is an arc or an undirected edge."""
+        if is_edge.all() or not is_edge.any():
+            return replace(self, directed=not is_edge.any() and (self.directed or len(is_edge) > 0))
+        back = is_edge & (self.tails != self.heads)
+        note = f"it mixes arcs with {counted(int(is_edge.sum()), 'edge')}, each made two arcs"
+        return RawGraph(
+            self.ids,
+            np.append(self.tails, self.heads[back]),
+            np.append(self.heads, self.tails[back]),
+            None if self.weights is None else np.append(self.weights, self.weights[back]),
+            True,
+            (*self.notes, note),
+        )
+
 
 @dataclass(frozen=True)
 class Cleaning:
@@ -36,6 +65,12 @@ class Cleaning:
 
     self_loops: int
     duplicates: int
+
+    def notes(self, merging: Duplicates) -> list[str]:
+        counts = {"self-loop": self.self_loops, "duplicate": self.duplicates}
+        dropped = " and ".join(counted(count, kind) for kind, count in counts.items() if count)
+        kept = _KEPT[merging] if self.duplicates else ""
+        return [f"cleaning dropped {dropped}{kept}"] if dropped else []
 
 
 def require_room(name: str, vertices: int, entries: int, *, directed: bool, weighted: bool) -> None:
@@ -52,12 +87,14 @@ def require_room(name: str, vertices: int, entries: int, *, directed: bool, weig
     require_memory(needed, f"{name}: {vertices} vertices and {entries} entries")
 
 
-def clean(raw: RawGraph) -> tuple[Graph, Cleaning]:
-    """Drop self-loops, keep the lightest of duplicates, sort rows, mirror undirected edges."""
+def clean(raw: RawGraph, duplicates: Duplicates = "min") -> tuple[Graph, Cleaning]:
+    """Drop self-loops, merge duplicates, sort rows, mirror undirected edges."""
+    if duplicates == "count":
+        raw.weights = np.ones(len(raw.tails))
     weighted, listed = raw.weights is not None, len(raw.tails)
     matrix = _sorted_rows(raw)
     self_loops = listed - matrix.nnz
-    matrix = _keep_lightest(matrix)
+    matrix = _merged(matrix, _MERGES.get(duplicates, np.add))
     cleaning = Cleaning(self_loops, duplicates=listed - self_loops - matrix.nnz)
 
     offsets, targets = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
@@ -100,7 +137,7 @@ def _sorted_rows(raw: RawGraph) -> csr_array[Any]:
     return matrix
 
 
-def _keep_lightest(matrix: csr_array[Any]) -> csr_array[Any]:
+def _merged(matrix: csr_array[Any], merge: np.ufunc) -> csr_array[Any]:
     is_first = np.ones(matrix.nnz + 1, np.bool_)
     np.not_equal(matrix.indices[1:], matrix.indices[:-1], out=is_first[1:-1])
     is_first[matrix.indptr] = True
@@ -108,7 +145,10 @@ def _keep_lightest(matrix: csr_array[Any]) -> csr_array[Any]:
     if not len(repeats):
         return matrix
     values = matrix.data[is_first[:-1]]
-    np.minimum.at(values, repeats - np.arange(1, len(repeats) + 1), matrix.data[repeats])
+    with np.errstate(over="ignore"):
+        merge.at(values, repeats - np.arange(1, len(repeats) + 1), matrix.data[repeats])
+    if not np.isfinite(values).all():
+        raise InputError("the weights of duplicates overflow when added. Use :duplicates=max.")
     offsets = matrix.indptr - np.searchsorted(repeats, matrix.indptr).astype(matrix.indptr.dtype)
     return csr_array((values, matrix.indices[is_first[:-1]], offsets), shape=matrix.shape)
 

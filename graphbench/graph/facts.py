@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ def in_words(facts: dict[str, Any]) -> list[tuple[str, str]]:
             f"dropped {counted(facts['self_loops_dropped'], 'self-loop')} "
             f"and {counted(facts['duplicates_dropped'], 'duplicate')}",
         ),
-        *(("note", note) for note in facts["notes"]),
+        *(("note", note) for note in facts["notes"] if not re.fullmatch("cleaning [^,]*", note)),
         ("fingerprint", facts["fingerprint"]),
     ]
 

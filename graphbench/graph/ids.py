@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,13 @@ class VertexIds:
     """One id a vertex, in ascending order: all integers, or all names."""
 
     ascending: range | NDArray[np.int64] | Sequence[int] | Sequence[str]
+
+    @classmethod
+    def of(cls, ids: Sequence[Any]) -> tuple[VertexIds, NDArray[np.int32]]:
+        """From ids in any order, with the vertex that each stands for."""
+        ascending = sorted(set(ids))
+        vertex = {id_: index for index, id_ in enumerate(ascending)}
+        return cls(ascending), np.array([vertex[id_] for id_ in ids], np.int32)
 
     def __len__(self) -> int:
         return len(self.ascending)

@@ -46,20 +46,19 @@ def from_networkx(graph: networkx.Graph[Any]) -> RawGraph:
     edges: list[tuple[Any, Any, Any]] = list(graph.edges(data="weight"))
     require_room("the graph", len(graph), len(edges), directed=graph.is_directed(), weighted=True)
     id_type: Any = int if all(isinstance(node, Integral) for node in graph) else str
-    nodes = sorted(graph, key=id_type)
-    ids = [id_type(node) for node in nodes]
-    if len(set(ids)) < len(ids):
+    ids, vertices = VertexIds.of([id_type(node) for node in graph])
+    if len(ids) < len(graph):
         raise InputError(
             "two nodes of the graph print alike, such as 1 and '1'. Relabel them, for instance "
             "with networkx.convert_node_labels_to_integers."
         )
-    vertex = {node: index for index, node in enumerate(nodes)}
+    vertex = dict(zip(graph, vertices.tolist(), strict=True))
     tails = np.array([vertex[tail] for tail, _, _ in edges], np.int32)
     heads = np.array([vertex[head] for _, head, _ in edges], np.int32)
     weights = None
     if any(weight is not None for _, _, weight in edges):
         weights = _weights([1 if weight is None else weight for _, _, weight in edges])
-    return RawGraph(VertexIds(ids), tails, heads, weights, graph.is_directed())
+    return RawGraph(ids, tails, heads, weights, graph.is_directed())
 
 
 def _is_symmetric(entries: coo_array[Any]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -14,13 +14,14 @@ import numpy as np
 from graphbench.errors import InputError
 from graphbench.graph import cache, readers
 from graphbench.graph.canonical import Graph
-from graphbench.graph.cleaning import Cleaning, RawGraph, clean
+from graphbench.graph.cleaning import DIRECTION_ASSUMED, Cleaning, RawGraph, clean
 from graphbench.graph.generators import GeneratorSpec
 from graphbench.graph.ids import VertexIds
+from graphbench.graph.options import NO_OPTIONS, GraphOptions
 from graphbench.graph.stored import StoredGraph, mapped
 
 # Raise this whenever a reader, a generator or the cleaning would give another graph than before.
-_CACHE_FORMAT = 2
+_CACHE_FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class LoadedGraph:
     stored: StoredGraph
     ids: VertexIds
     cleaning: Cleaning
-    notes: tuple[str, ...]  # what a reader had to decide
+    notes: tuple[str, ...]  # what reading and cleaning decided
     origin: str | None = None  # as --graph takes it
     made_undirected: bool = False
 
@@ -44,29 +45,30 @@ def graphs_folder() -> Path:
     return cache.root() / "parsed-graphs"
 
 
-def load_file(path: Path, name: str, *, undirected: bool = False) -> LoadedGraph:
+def load_file(
+    path: Path, name: str, *, undirected: bool = False, options: GraphOptions = NO_OPTIONS
+) -> LoadedGraph:
     """Read a graph file. The cache goes by contents, so an edited file is always read again."""
     try:
-        files = readers.files_of(path)
+        files = readers.files_of(path, options)
         stamps = _stamps(files)
         contents = [cache.checksum(file) for file in files]
     except OSError as error:
         raise InputError(f"cannot read {error.filename or path}: {error.strerror}.") from error
 
     def read() -> RawGraph:
-        raw = readers.read(path)
+        raw = readers.read(path, options)
         if _stamps(files) != stamps:
             raise InputError(f"{path} changed while it was being read. Run the command again.")
         return raw
 
-    return _load(name, (contents, readers.format_suffix(path)), read, undirected)
+    return _load(name, contents, read, undirected, options, readers.format_suffix(path))
 
 
 def forget_file(path: Path) -> None:
     """Drop all that was cached from this file."""
-    contents = [cache.checksum(file) for file in readers.files_of(path)]
-    for undirected in (False, True):
-        folder = _folder((contents, readers.format_suffix(path)), undirected)
+    contents = [cache.checksum(file) for file in readers.files_of(path, NO_OPTIONS)]
+    for folder in graphs_folder().glob(f"{cache.key(contents)}-*"):
         shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -79,31 +81,60 @@ def clear_cache() -> int:
 
 def load_generated(text: str) -> LoadedGraph:
     spec = GeneratorSpec.parse(text)
-    return _load(text, spec, spec.generate, undirected=False)
+    # Cleaning is part of a generator's definition, and decides nothing.
+    return replace(_load(text, spec, spec.generate, undirected=False), notes=())
 
 
-def load_raw(raw: RawGraph, name: str, *, undirected: bool = False) -> LoadedGraph:
+def load_raw(
+    raw: RawGraph, name: str, *, undirected: bool = False, options: GraphOptions = NO_OPTIONS
+) -> LoadedGraph:
     """Store a graph that is already in memory."""
     arrays = [raw.tails, raw.heads] + ([] if raw.weights is None else [raw.weights])
     ids = raw.ids.ascending
     contents = [cache.array_checksum(array) for array in arrays]
-    identity = (contents, ids.tolist() if isinstance(ids, np.ndarray) else ids, raw.directed)
-    return _load(name, identity, lambda: raw, undirected)
+    identity = (
+        contents,
+        ids.tolist() if isinstance(ids, np.ndarray) else ids,
+        raw.directed,
+        raw.notes,
+    )
+    return _load(name, identity, lambda: raw, undirected, options)
 
 
 def _load(
-    name: str, identity: object, read: Callable[[], RawGraph], undirected: bool
+    name: str,
+    contents: object,
+    read: Callable[[], RawGraph],
+    undirected: bool,
+    options: GraphOptions = NO_OPTIONS,
+    suffix: str = "",
 ) -> LoadedGraph:
     def fill(folder: Path) -> None:
         raw = read()
+        raw.weights = None if options.drops_weights else raw.weights
+        if options.duplicates == "sum" and raw.weights is None:
+            raise InputError(
+                f"{name} has no weights to sum. Choose a :weight=, or :duplicates=count."
+            )
+        notes = [note for note in raw.notes if not (undirected and note == DIRECTION_ASSUMED)]
+        notes += ["each weight is the number of times that its edge is listed"] * (
+            options.duplicates == "count"
+        )
         raw.directed &= not undirected
-        graph, cleaning = clean(raw)
+        graph, cleaning = clean(raw, options.duplicates)
         StoredGraph.write(graph, folder)
         _write_ids(raw.ids, folder)
-        facts = {"directed": graph.directed, "cleaning": vars(cleaning), "notes": raw.notes}
+        notes += cleaning.notes(options.duplicates if graph.weights is not None else "count")
+        facts = {"directed": graph.directed, "cleaning": vars(cleaning), "notes": notes}
         (folder / "facts.json").write_text(json.dumps(facts))
 
-    entry = cache.obtain(_folder(identity, undirected), fill)
+    reading = cache.key(_CACHE_FORMAT, suffix, options.given, undirected)
+    try:
+        entry = cache.obtain(graphs_folder() / f"{cache.key(contents)}-{reading}", fill)
+    except MemoryError:
+        raise InputError(
+            f"{name} does not fit in memory. Use a smaller graph or a larger machine."
+        ) from None
     facts = json.loads((entry.folder / "facts.json").read_bytes())
     return LoadedGraph(
         name,
@@ -112,10 +143,6 @@ def _load(
         Cleaning(**facts["cleaning"]),
         tuple(facts["notes"]),
     )
-
-
-def _folder(identity: object, undirected: bool) -> Path:
-    return graphs_folder() / cache.key(_CACHE_FORMAT, identity, undirected)
 
 
 def _write_ids(ids: VertexIds, folder: Path) -> None:

@@ -58,7 +58,7 @@ class Session:
             device_memory_bytes=measurement.device_memory_bytes,
             clock=measurement.clock,
             cold=measurement.cold,
-            notes=list(dict.fromkeys([*record.notes, *measurement.notes])),
+            notes=list(dict.fromkeys([*measurement.notes, *record.notes])),
             gpu=record.gpu if record.times_ms else self.conditions.gpu(record.protocol.device),
         )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -12,12 +12,13 @@ from typing import Any
 
 from graphbench.errors import InputError, did_you_mean
 from graphbench.graph import cache, readers
-from graphbench.graph.cleaning import require_room
+from graphbench.graph.cleaning import DIRECTION_ASSUMED, require_room
 from graphbench.graph.loading import LoadedGraph, forget_file, graphs_folder, load_file
+from graphbench.graph.options import NO_OPTIONS, CutShort, GraphOptions, Undecided
 from graphbench.graph.readers import matrix_market
 from graphbench.plan.observer import Observer
 from graphbench.text import split_commas
-from graphbench_datasets import DatasetError, archives, catalog
+from graphbench_datasets import DatasetError, Incomplete, archives, catalog
 from graphbench_datasets.catalog import Dataset
 from graphbench_datasets.downloads import Downloads
 
@@ -67,16 +68,20 @@ def describe(datasets: list[Dataset] | None) -> list[dict[str, Any]]:
     ]
 
 
-def download(dataset: Dataset, observer: Observer) -> Path:
+def download(dataset: Dataset, observer: Observer, options: GraphOptions = NO_OPTIONS) -> Path:
     """The dataset's graph file, downloaded now if it is not here yet."""
     progress = partial(observer.downloading, dataset.name)
     with _as_input_errors():
-        return downloads().obtain(dataset, progress, partial(_check_counts, dataset, observer))
+        return downloads().obtain(
+            dataset, progress, partial(_check_counts, dataset, options, observer)
+        )
 
 
 def import_archive(dataset: Dataset, archive: Path, observer: Observer) -> Path:
     with _as_input_errors():
-        return downloads().add(dataset, archive, partial(_check_counts, dataset, observer))
+        return downloads().add(
+            dataset, archive, partial(_check_counts, dataset, NO_OPTIONS, observer)
+        )
 
 
 def remove(dataset: Dataset, *, forget: bool) -> bool:
@@ -87,7 +92,9 @@ def remove(dataset: Dataset, *, forget: bool) -> bool:
         return downloads().remove(dataset, forget=forget)
 
 
-def load(dataset: Dataset, undirected: bool, observer: Observer) -> LoadedGraph:
+def load(
+    dataset: Dataset, undirected: bool, options: GraphOptions, observer: Observer
+) -> LoadedGraph:
     if dataset.vertices and dataset.entries and not downloads().file(dataset):
         require_room(  # before a long download, not after it
             dataset.name,
@@ -96,9 +103,9 @@ def load(dataset: Dataset, undirected: bool, observer: Observer) -> LoadedGraph:
             directed=bool(dataset.directed),
             weighted=bool(dataset.weighted),
         )
-    file = download(dataset, observer)
+    file = download(dataset, observer, options)
     observer.starting(f"reading {dataset.name}")
-    return _load(dataset, file, undirected)
+    return _load(dataset, file, undirected, options)
 
 
 def unpack(archive: Path) -> Path:
@@ -113,17 +120,19 @@ def unpack(archive: Path) -> Path:
         return archives.graph_file(entry.folder / name for name in entry.checksums)
 
 
-def _load(dataset: Dataset, file: Path, undirected: bool) -> LoadedGraph:
+def _load(dataset: Dataset, file: Path, undirected: bool, options: GraphOptions) -> LoadedGraph:
     # An edge list does not say whether it is directed; the catalog does.
     undirected |= dataset.directed is False and not _describes_itself(file)
-    return load_file(file, dataset.name, undirected=undirected)
+    loaded = load_file(file, dataset.name, undirected=undirected, options=options)
+    known = {DIRECTION_ASSUMED} if dataset.directed else set()
+    return replace(loaded, notes=tuple(n for n in loaded.notes if dataset.url and n not in known))
 
 
 def _describes_itself(file: Path) -> bool:
     return readers.format_suffix(file) in (".mtx", ".e")
 
 
-def _check_counts(dataset: Dataset, observer: Observer, file: Path) -> None:
+def _check_counts(dataset: Dataset, options: GraphOptions, observer: Observer, file: Path) -> None:
     """Publishers revise their graphs, so other counts than the catalog's are mostly a remark.
 
     A file that has its own name and counts is held to those. A bare list of edges has nothing but
@@ -131,15 +140,19 @@ def _check_counts(dataset: Dataset, observer: Observer, file: Path) -> None:
     """
     observer.starting(f"checking {dataset.name}")
     try:
-        if readers.format_suffix(file) == ".mtx":  # the reader holds the body to the header later
-            header = matrix_market.read_header(file)
-            found = header.vertices, header.entries
+        # An archive's own checksum has shown it whole, and it may be too large to read here.
+        if readers.format_suffix(file) == ".mtx" and dataset.provider == "suitesparse":
+            size = matrix_market.read_header(file).size
+            found = size.vertices, size.entries
         else:
-            loaded = _load(dataset, file, undirected=False)
+            loaded = _load(dataset, file, False, options)
             dropped = loaded.cleaning.self_loops + loaded.cleaning.duplicates
             found = loaded.graph.vertices, loaded.graph.edges + dropped
+    except Undecided:
+        return  # the file may be sound, and reading it will ask again
     except InputError as error:
-        raise DatasetError(str(error).replace(f"{file.parent}/", "")) from error
+        kind = Incomplete if isinstance(error, CutShort) else DatasetError
+        raise kind(str(error).replace(f"{file.parent}/", "")) from error
     listed = dataset.vertices or found[0], dataset.entries or found[1]
     if found == listed:
         return

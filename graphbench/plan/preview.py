@@ -47,14 +47,14 @@ def preview(
 ) -> Preview:
     """Only a graph that has stored results is opened, to see which of its cases are done."""
     entries = expand(plans, Systems(), observer, is_here=is_here)
-    wanted = dict.fromkeys(entry.graph for entry in entries if isinstance(entry.graph, Dataset))
+    wanted = dict.fromkeys(g for e in entries if isinstance(g := graphs.bare(e.graph), Dataset))
     downloads = [each for each in wanted if each.url and not datasets.downloads().file(each)]
     names = {plain_name(record.graph.name) for record in stored}
     begun = [
         each
         for each in entries
         if graphs.name_of(each.graph) in names or each.plan.has_published_parameters
-        if each.graph not in downloads
+        if graphs.bare(each.graph) not in downloads
     ]
     opened = dict(zip(begun, workloads(begun, observer), strict=True))
     remaining = Remaining(stored, is_here=is_here)

@@ -83,7 +83,7 @@ def planned(
         graph=graph,
         status=Status.UNCHECKED,
         comparable=not is_emulated,
-        notes=[EMULATED] * is_emulated,
+        notes=[*[EMULATED] * is_emulated, *graph.notes],
         id="",
         run="",
         round=0,

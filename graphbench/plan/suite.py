@@ -112,7 +112,13 @@ def _plan_fields(fields: dict[str, Any], folder: Path) -> dict[str, Any]:
 
     def graph(name: str) -> str | Path:
         beside = folder / os.path.expanduser(name)
-        graphs.identify(found := beside if os.path.isfile(beside) else name)
+        found: str | Path = beside if os.path.isfile(beside) else name
+        split = (
+            None if os.path.isfile(beside) or "," in name else graphs.split_options(name, folder)
+        )
+        if split and os.path.isfile(file := folder / os.path.expanduser(split[0])):
+            found = f"{file}{split[1]}"
+        graphs.identify(found)
         return found
 
     readers: dict[str, Callable[[Any], object]] = {

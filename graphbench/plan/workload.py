@@ -14,8 +14,8 @@ from graphbench.driver.system import System
 from graphbench.errors import InputError
 from graphbench.graph import sources
 from graphbench.graph.canonical import Graph
-from graphbench.graph.exports import export
 from graphbench.graph.loading import LoadedGraph
+from graphbench.graph.saving import export
 from graphbench.graph.stored import StoredGraph
 from graphbench.plan import graphs, published
 from graphbench.plan.expansion import Entry
@@ -46,7 +46,9 @@ class Workload:
         loaded, graph = self.loaded, self.loaded.stored.open()
         size = graph.vertices, graph.arcs, graph.directed, loaded.stored.fingerprint
         dropped = loaded.cleaning.self_loops, loaded.cleaning.duplicates
-        return GraphFacts(loaded.name, *size, *dropped, loaded.origin, loaded.made_undirected)
+        return GraphFacts(
+            loaded.name, *size, *dropped, loaded.origin, loaded.made_undirected, loaded.notes
+        )
 
     @cached_property
     def stored(self) -> StoredGraph:

@@ -95,6 +95,8 @@ def _graphs(summary: Summary, examples: list[Record]) -> Iterable[str]:
         for g in (record.graph for record in examples)
     )
     yield f"Every system was given the same graphs, without self-loops or duplicates: {graphs}."
+    for name, notes in dict.fromkeys((each.graph.name, each.graph.notes) for each in examples):
+        yield from [f"In reading {name}: {'; '.join(notes)}."] * bool(notes)
     weights = {
         "file": "the graph's own weights",
         "abs": "the absolute values of the graph's weights",
@@ -177,7 +179,7 @@ def _remarks(summary: Summary) -> Iterable[str]:
         record = cell.records[-1]
         graphs[column.name, record.problem].add(record.graph.name)
         rule = [f"it {record.stopping_rule}"] if record.stopping_rule else []
-        for remark in (*record.notes, *rule):
+        for remark in (*(note for note in record.notes if note not in record.graph.notes), *rule):
             said[column.name, remark].append(record)
     clauses: dict[tuple[str, str], list[str]] = defaultdict(list)
     for (driver, remark), records in said.items():

@@ -33,6 +33,7 @@ class GraphFacts:
     duplicates_dropped: int
     origin: str | None = None  # as --graph takes it; None for an object in memory
     made_undirected: bool = False
+    notes: tuple[str, ...] = ()  # what reading and cleaning decided
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +128,9 @@ class Record:
 
     def to_dict(self) -> dict[str, Any]:
         """The record as `--json` prints it."""
-        return dict(msgspec.to_builtins(self))
+        fields: dict[str, Any] = msgspec.to_builtins(self)
+        fields["graph"]["notes"] = list(self.graph.notes)
+        return fields
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Record:

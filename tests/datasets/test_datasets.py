@@ -277,3 +277,14 @@ def test_info_shows_degrees_components_weights_and_cleaning(cli):
     assert "vertices 6, with ids from 1 to 9 arcs 3, directed out-degree min 0" in words
     assert "components 3, ignoring direction; the largest has 3 vertices" in words
     assert "real numbers from 0.5 to 4 cleaning dropped 1 self-loop and 1 duplicate" in words
+
+
+@pytest.mark.parametrize(
+    ("name", "whole"),
+    [("g.mtx", matrix()), ("g.txt", "# Nodes: 3 Edges: 3\n0 1\n1 2\n2 0\n")],
+)
+def test_a_file_that_is_served_cut_short_is_never_kept(cli, host, name, whole):
+    host.files[f"/{name}"] = whole[: whole.rindex("\n", 0, -1) + 1].encode()
+    assert "declared" in cli(f"datasets info {host.url}/{name}").err
+    host.files[f"/{name}"] = whole.encode()
+    assert cli(f"datasets info {host.url}/{name}").code == 0

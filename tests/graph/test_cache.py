@@ -7,7 +7,7 @@ from support import arcs_of, start
 
 from graphbench.graph import readers
 from graphbench.graph.loading import load_file, load_generated
-from graphbench.graph.writer import write_matrix_market
+from graphbench.graph.writers import write_matrix_market
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -20,7 +20,7 @@ def path():
 
 def test_a_file_is_parsed_once_and_then_mapped(path, monkeypatch):
     load_file(path, "g")
-    monkeypatch.setattr(readers, "read", lambda _: pytest.fail("parsed again"))
+    monkeypatch.setattr(readers, "read", lambda *_: pytest.fail("parsed again"))
     graph = load_file(path, "g").graph
     assert arcs_of(graph) == {(0, 1): 5, (1, 2): 7}
     assert isinstance(graph.targets.base, np.memmap)

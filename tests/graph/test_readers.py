@@ -14,12 +14,11 @@ from xopen import xopen
 
 from graphbench import InputError
 from graphbench.graph.loading import load_file
-from graphbench.graph.writer import write_matrix_market
+from graphbench.graph.writers import write_matrix_market
 
 EXPECTED = json.loads((INPUTS / "expected.json").read_text())
 GOOD = [name for name, facts in EXPECTED.items() if "error" not in facts]
 ERRORS = {
-    "array_format.mtx": r"line 1: .*array \(dense\) format; coordinate is needed",
     "rectangular.mtx": r"line \d: .*not square: 3 by 5",
     "zero_based.mtx": r"line 4: index 0, and indices start at 1",
     "too_few_entries.mtx": r"line \d: 6 entries declared, 4 found",
@@ -40,6 +39,7 @@ WEIGHTS = {
     "pattern_with_values.mtx": {(1, 2): 3, (2, 3): 1, (3, 1): 4, (3, 4): 1, (4, 1): 5},
     "symmetric_both_triangles.mtx": {(2, 1): 1.5, (3, 1): 2, (3, 2): 4, (4, 3): 1},
     "skew_symmetric.mtx": {(2, 1): -1.5, (3, 1): -2, (3, 2): -0.5, (4, 2): -3},
+    "array_format.mtx": {(2, 1): 1, (1, 2): 2},
     "complex.mtx": {(1, 2): None, (2, 3): None, (3, 1): None},
     "blank_lines_isolated_vertices.mtx": {(1, 2): 1.5, (2, 3): 0.25, (1, 3): 4, (4, 1): 0.2},
     "header_row.csv": {(1, 2): 0.5, (2, 3): 1.5, (1, 3): 4, (3, 4): 1},
@@ -157,7 +157,7 @@ def test_a_timestamp_is_not_a_weight():
         ("g.csv", "node1,node2\nnode2,node3\n", "line 1: .* may be a header or an edge"),
         ("g.txt", "from to\n1 5 6\n2 6 7\n", "line 1: the header is one name short"),
         ("g.txt", "# nothing\n", "no edges found"),
-        ("g.graphml", "<graphml/>", "GraphML"),
+        ("g.gexf", "<gexf/>", "GEXF"),
         ("g.txt.gz", "1 2\n" * 9, "not compressed as its name says"),
         ("g.mtx", BANNER + "2 2 1\n1 3 1\n", "line 3: the index '3' is past"),
         ("g.mtx", BANNER + "2 2 1\n1 2 1\n2 1 1\n", "the file holds more"),

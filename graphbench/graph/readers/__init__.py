@@ -1,52 +1,98 @@
 """Strict readers: a file gives the graph it holds, or an error with its line and the cause."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
 
 from graphbench.errors import InputError
 from graphbench.graph.cleaning import RawGraph
-from graphbench.graph.readers import edge_list, ldbc, matrix_market
-from graphbench.graph.readers.lines import head, without_compression
+from graphbench.graph.options import Format, GraphOptions
+from graphbench.graph.readers import (
+    adjacency,
+    adjlist,
+    dimacs,
+    edge_list,
+    gap,
+    gml,
+    graphml,
+    ldbc,
+    matrix_market,
+    metis,
+    pajek,
+    tables,
+)
+from graphbench.graph.readers.lines import beginning, without_compression
 
-_OTHER_FORMATS = {
-    ".bin": "a binary file",
-    ".dot": "Graphviz",
-    ".gexf": "GEXF",
-    ".gml": "GML",
-    ".gr": "DIMACS",
-    ".graph": "METIS",
-    ".graphml": "GraphML",
-    ".json": "JSON",
-    ".mat": "MATLAB",
-    ".net": "Pajek",
-    ".ods": "a workbook",
-    ".parquet": "Parquet",
-    ".xls": "a workbook",
-    ".xlsx": "a workbook",
+_TABLE = ("source", "target", "weight", "header")
+# Each format's reader, the options that it takes, and the endings that its files go by.
+_FORMATS: dict[Format, tuple[Callable[[Path, GraphOptions], RawGraph], tuple[str, ...], str]] = {
+    "mtx": (matrix_market.read, (), ".mtx .mm .mmio"),
+    "edges": (edge_list.read, _TABLE, ".txt .el .wel .edges .edgelist"),
+    "konect": (edge_list.read, _TABLE, ""),
+    "ldbc": (ldbc.read, (), ".e .v .properties"),
+    "dimacs": (dimacs.read, (), ".gr .col .clq .dimacs"),
+    "metis": (metis.read, (), ".graph .metis .chaco"),
+    "pajek": (pajek.read, (), ".net .paj"),
+    "gml": (gml.read, ("weight",), ".gml"),
+    "graphml": (graphml.read, ("weight",), ".graphml"),
+    "adjacency": (adjacency.read, (), ".adj"),
+    "adjlist": (adjlist.read, (), ".adjlist"),
+    "parquet": (tables.read_parquet, _TABLE[:3], ".parquet .pq"),
+    "gap": (gap.read, (), ".sg .wsg"),
 }
+_COMMENTS = r"(?:(?:[%#].*)?[\r\n]\s*)*+"
+_BEGINNINGS: dict[Format, str] = {
+    "parquet": r"PAR1[^\w\s,;]",
+    "mtx": rf"(?i)(?:[^\r\n]*+\s++){{0,20}}?{matrix_market.BANNER.pattern}",
+    "adjacency": adjacency.HEADER.pattern,
+    "dimacs": rf"(?:(?:[c%#].*)?[\r\n]\s*)*+{dimacs.PROBLEM_LINE.pattern}",
+    "pajek": rf"(?i){_COMMENTS}\*(network|vertices)\b",
+    "graphml": r"<(\?xml|graphml|!--|!DOCTYPE graphml)",
+    "gml": r"(?:(?:(?:#|Creator|Version).*)?[\r\n]\s*)*+graph\s*\[",
+}
+_UNREAD = {".bin": "a binary file", ".gexf": "GEXF", ".json": "JSON", ".mat": "MATLAB"}
+_UNREAD |= dict.fromkeys((".dot", ".gv"), "Graphviz")
+_UNREAD |= dict.fromkeys((".ods", ".xls", ".xlsx"), "a workbook")
 
 
 def format_suffix(path: Path) -> str:
     return without_compression(path).suffix.lower()
 
 
-def files_of(path: Path) -> list[Path]:
+def format_by_name(path: Path) -> Format | None:
+    suffix = format_suffix(path)
+    return next(
+        (name for name, (*_, endings) in _FORMATS.items() if suffix in endings.split()), None
+    )
+
+
+def files_of(path: Path, options: GraphOptions) -> list[Path]:
     """Every file that the graph at `path` is read from."""
     if not path.is_file():
         raise InputError(f"{path} is not a regular file. Name a graph file that is saved on disk.")
-    if dataset := ldbc.find(path):
+    if options.format in (None, "ldbc") and (dataset := ldbc.find(path)):
         return [dataset.edges, dataset.vertices, dataset.properties]
     return [path]
 
 
-def read(path: Path) -> RawGraph:
-    suffix = format_suffix(path)
-    if suffix in _OTHER_FORMATS:
+def read(path: Path, options: GraphOptions) -> RawGraph:
+    """The format is as the user says, or else as the file begins, or else as it is named."""
+    if not options.format and (other := _UNREAD.get(format_suffix(path))):
         raise InputError(
-            f"{path}: by its name this is {_OTHER_FORMATS[suffix]}, which graphbench does not "
-            "read. Save it as Matrix Market (.mtx) or as an edge list (.txt or .csv)."
+            f"{path}: by its name this is {other}, which graphbench does not read. Save it as "
+            "Matrix Market, GraphML or an edge list, or name its true format with :format=."
         )
-    if dataset := ldbc.find(path):
-        return ldbc.read(dataset)
-    if suffix in (".mtx", ".mm", ".mmio") or matrix_market.has_banner(head(path)):
-        return matrix_market.read(path)
-    return edge_list.read(path)
+    text = "" if options.format else beginning(path)
+    shown = options.format or next(
+        (k for k, start in _BEGINNINGS.items() if re.match(start, text)), None
+    )
+    name = shown or format_by_name(path) or "edges"
+    reader, taken, _ = _FORMATS[name]
+    options.refuse_others(f"{path}, in the format {name},", *taken)
+    try:
+        return reader(path, options)
+    except InputError as error:
+        if shown or name in ("edges", "ldbc", "mtx") or ":format=" in str(error):
+            raise
+        hint = f"It was read as {name} for its name; for a plain edge list, add :format=edges."
+        raise type(error)(f"{error} {hint}") from None

@@ -1,14 +1,17 @@
-"""Working out from an edge list's first rows how its table is laid out."""
+"""Working out from an edge list's first rows how it is split, and where its edges start."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from graphbench.errors import InputError
-from graphbench.graph.readers.lines import blocks, line_error
+from graphbench.graph.options import GraphOptions, Undecided
+from graphbench.graph.readers import columns
+from graphbench.graph.readers.columns import Columns, Sample, is_number, sure_ends
+from graphbench.graph.readers.lines import Block, blocks, line_error
 from graphbench.graph.readers.rows import (
     COMMENT_MARKS,
     NUMBER,
@@ -17,18 +20,21 @@ from graphbench.graph.readers.rows import (
 )
 from graphbench.text import excerpt
 
-_SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200
+
 _MAX_ROWS_ABOVE = 12  # titles and a header
 _DELIMITERS = ("\t", ";", ",", "|")
-_UNIX_TIMES = (range(6 * 10**8, 4 * 10**9), range(6 * 10**11, 4 * 10**12))  # in s and in ms
+_DICTIONARY = re.compile(r"\{(?:'.*)?\}[ \t]*$", re.MULTILINE)  # of NetworkX's attributes
 
-# Headings, once lower-cased and stripped of all but letters and digits.
-_END = r"(node|vertex)?(id|name|label)?"
-_EITHER = r"(node|vertex|id|numericid)"
-_TAIL = re.compile(rf"(source|src|from|start|origin){_END}|{_EITHER}1")
-_HEAD = re.compile(rf"(target|tgt|dst|dest|destination|to|end){_END}|{_EITHER}2")
-_WEIGHT = re.compile(r"(edge)?(weights?|wt|w|cost|dist|distance|length|value)")
-_NOT_A_WEIGHT = re.compile(r".*(timestamp|unixts|date|year)|ts|time|(edge)?(id|key|type|label)")
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    text: str
+    fields: list[str] = field(default_factory=list)
+
+    def cell(self, index: int) -> str:
+        return self.fields[index] if index < len(self.fields) else ""
 
 
 @dataclass(frozen=True)
@@ -36,79 +42,85 @@ class Layout:
     first_line: int
     delimiter: str | None  # None for any white space
     width: int  # the most fields a row may have
-    tail: int = 0
-    head: int = 1
-    weight: int | None = None
-    has_header: bool = False
-    notes: tuple[str, ...] = ()
+    columns: Columns
+    above: tuple[Row, ...] = ()  # the rows before the edges
+    comments: tuple[Row, ...] = ()  # and the comments among them
+    first: Row | None = None
+    attribute: str | None = None  # of a dictionary that ends each row, which stands in its place
+
+    def plain(self, block: Block) -> Block:
+        return replace(block, text=_plain(block.text, self.attribute))
 
 
-@dataclass(frozen=True)
-class _Row:
-    number: int
-    text: str
-    fields: list[str]
-
-
-def detect(path: Path) -> Layout:
-    lines, last_comment = _sample(path)
-    delimiter = _choose_delimiter([text for _, text in lines])
-    rows = [_Row(number, text, _fields(text, delimiter)) for number, text in lines]
-    start = _first_edge(path, rows)
+def detect(path: Path, options: GraphOptions) -> Layout:
+    lines, comments = _sample(path)
+    attribute = None
+    if lines and all(_DICTIONARY.search(line.text) for line in lines):
+        wanted = options.weight or "weight"
+        attribute = wanted if any(f"'{wanted}':" in block.text for block in blocks(path)) else ""
+        options = replace(options, weight=None) if attribute else options
+    texts = [_plain(line.text, attribute) for line in lines]
+    delimiter = _choose_delimiter(texts)
+    rows = [
+        Row(line.number, text, _fields(text, delimiter))
+        for line, text in zip(lines, texts, strict=True)
+    ]
+    start = (
+        0
+        if options.header is False
+        else max(_first_edge(path, rows, options), bool(options.header))
+    )
     above, body = rows[:start], rows[start:]
     if not body:
-        raise InputError(f"{path}: no edges found. An edge list has a source and a target a line.")
+        return Layout(
+            lines[-1].number + 1 if lines else 1, delimiter, 2, Columns(), tuple(above), comments
+        )
 
     width = len(body[0].fields)
-    headings = _headings(above[-1].text if above else last_comment, delimiter, width)
-    if above and _has_unheaded_row_numbers(path, above[-1], body):
-        headings = ["", *_normalised(above[-1].fields)]
-    has_header = bool(above and headings)
-    if not above and not _names_both_ends(headings):
-        headings = []
-    if delimiter is not None and has_header:
-        width = len(headings)
-    elif delimiter is not None:
-        width = max(width, Counter(len(row.fields) for row in body).most_common(1)[0][0])
-
-    used = [i for i in range(max(width, 2)) if any(_cell(row, i) for row in body)]
-    first = headings[used[0]] if has_header and len(used) > 2 else None
-    if first == "" or (first in ("id", "edgeid", "index") and _counts_up(body, used[0])):
-        del used[0]  # row numbers, as pandas and R write them
-    if _names_both_ends(headings):
-        tail, head = _find(_TAIL, headings)[0], _find(_HEAD, headings)[0]
-    else:
-        ends = used[1:] if first == "weight" else used
-        tail, head = ends[:2] if len(ends) > 1 else (0, 1)
-    others = [index for index in used if index not in (tail, head)]
-    weight = _weight_column(path, body, headings, others)
-
-    titles = above[:-1] if has_header and _names_both_ends(headings) else above
-    notes = [f"line {row.number} ({excerpt(row.text)}) is taken for a heading" for row in titles]
-    for index in others:
-        if index != weight:
-            example = _cell(above[-1] if has_header else body[0], index)
-            notes.append(f"column {index + 1} ({excerpt(example)}) is not used")
-    width = max(width, tail + 1, head + 1)
-    return Layout(body[0].number, delimiter, width, tail, head, weight, has_header, tuple(notes))
+    titles = _titles(path, above, comments, body, delimiter)
+    if delimiter is not None:
+        usual = Counter(len(row.fields) for row in body).most_common(1)[0][0]
+        width = len(titles) if above and titles else max(width, usual)
+    table = [
+        Sample(i, titles[i] if i < len(titles) else None, [row.cell(i) for row in body])
+        for i in range(min(max(width, 2), 1000))
+    ]
+    if not (options.source and options.target):
+        _refuse_other_shapes(path, table, body)
+    chosen = columns.choose(str(path), table, options)
+    width = max(width, chosen.tail + 1, chosen.head + 1)
+    return Layout(
+        body[0].number, delimiter, width, chosen, tuple(above), comments, body[0], attribute
+    )
 
 
-def _sample(path: Path) -> tuple[list[tuple[int, str]], str]:
-    """The first rows with their line numbers, and the comment just above them."""
-    lines: list[tuple[int, str]] = []
-    last_comment = ""
-    for block in blocks(path):
-        if block.text.isspace():
-            continue
+def _plain(text: str, attribute: str | None) -> str:
+    """As in NetworkX, an edge without the attribute weighs 1."""
+
+    def value(dictionary: re.Match[str]) -> str:
+        found = re.search(
+            rf"'{re.escape(attribute or '')}': (?:np\.\w+\()?'?([^,')}}]*)", dictionary[0]
+        )
+        return "" if not attribute else found[1] if found else "1"
+
+    return text if attribute is None else _DICTIONARY.sub(value, text)
+
+
+def _sample(path: Path) -> tuple[list[Row], tuple[Row, ...]]:
+    """The first rows, and the comments above them."""
+    lines: list[Row] = []
+    comments: list[Row] = []
+    for block in (block for block in blocks(path) if not block.text.isspace()):
         refuse_spreadsheet_errors(block)
         for number, line in enumerate(block.text.split("\n"), block.first_line):
             if line.lstrip().startswith(COMMENT_MARKS):
-                last_comment = last_comment if lines else line.lstrip("#%/ ")
+                if not lines:
+                    comments[SAMPLE_ROWS:] = [Row(number, line.strip())]
             elif line.strip(' \t,;|"'):
-                lines.append((number, line))
-                if len(lines) == _SAMPLE_ROWS:
-                    return lines, last_comment
-    return lines, last_comment
+                lines.append(Row(number, line))
+                if len(lines) == SAMPLE_ROWS:
+                    return lines, tuple(comments)
+    return lines, tuple(comments)
 
 
 def _choose_delimiter(lines: list[str]) -> str | None:
@@ -131,97 +143,131 @@ def _choose_delimiter(lines: list[str]) -> str | None:
 
 def _tabs_make_cells(lines: list[str], table: list[str]) -> bool:
     """Whether tabs separate cells, which may be empty or hold words, or merely line up numbers."""
-    has_header = any(_names_both_ends(_normalised(line.split("\t"))) for line in lines)
+    has_header = any(sure_ends(line.split("\t")) for line in lines)
     is_regular = len({line.count("\t") for line in table}) == 1 and "\t\t" not in lines[-1]
-    return (has_header and is_regular) or any(re.search(r"[^\W\d] +\w", row) for row in table)
+    return (has_header and is_regular) or any(re.search(r"[^\d\s] +\w", row) for row in table)
 
 
-def _first_edge(path: Path, rows: list[_Row]) -> int:
-    """How many rows of title and header come before the edges."""
+def _first_edge(path: Path, rows: list[Row], options: GraphOptions) -> int:
+    """How many rows of title, header and counts come before the edges."""
     top = rows[: _MAX_ROWS_ABOVE + 1]
     for index, row in enumerate(top):
-        if _names_both_ends(_normalised(row.fields)) and not _is_an_edge(path, row, rows):
+        if {options.source, options.target} <= {f for f in row.fields if not f.isdecimal()}:
             return index + 1
+        if sure_ends(row.fields) and (options.header or not _is_an_edge(path, row, rows)):
+            return index + 1
+    if rows[1:] and re.match(r"[,;\t]0[,;\t]1\b", rows[0].text) and rows[1].cell(0):
+        return 1  # pandas' default
+    counts = [row for row in rows[:2] if len(row.fields) != len(rows[-1].fields) and is_counts(row)]
+    if (
+        counts == rows[: len(counts)]
+        and len({len(row.fields) for row in rows[len(counts) :]}) == 1
+        and counts
+        and rows[2:]
+    ):
+        return len(counts)
     numbered = [_starts_with_two_numbers(row.fields) for row in rows]
     if any(numbered) and all(numbered[max(len(rows) // 2, numbered.index(True)) :][:3]):
         # A row that starts with a number is an edge, however damaged, and is never skipped.
-        starts = (_is_number(next(filter(None, row.fields), "")) for row in top)
+        starts = (is_number(next(filter(None, row.fields), "")) for row in top)
         return next((index for index, is_edge in enumerate(starts) if is_edge), 0)
     start = next((index for index, row in enumerate(top) if sum(map(bool, row.fields)) > 1), 0)
-    for index, row in enumerate(top[start:], start):
-        if _is_number(_cell(row, 2)):
-            return index  # a third column turns to numbers below its heading
-        if index > start:
-            break
-    return start
+    # A column may turn to numbers below its heading.
+    first, below = top[start : start + 1], top[start + 1 :]
+    return start + any(
+        below
+        and not any(map(is_number, row.fields))
+        and all(is_number(each.cell(i)) for each in below[:3])
+        for row in first
+        for i in range(len(row.fields))
+    )
 
 
-def _is_an_edge(path: Path, row: _Row, rows: list[_Row]) -> bool:
+def is_counts(row: Row) -> bool:
+    return len(row.fields) <= 3 and all(re.fullmatch("[0-9]{1,30}", each) for each in row.fields)
+
+
+def _is_an_edge(path: Path, row: Row, rows: list[Row]) -> bool:
     """Vertices may have names that would do for headings, such as node1 and node2."""
-    headings = _normalised(row.fields)
-    ends = [_find(_TAIL, headings)[0], _find(_HEAD, headings)[0]]
+    ends = [row.fields[end] for end in sure_ends(row.fields)[0]]
     elsewhere = {field for other in rows if other.fields != row.fields for field in other.fields}
-    if not any(row.fields[end] in elsewhere for end in ends):
+    if elsewhere.isdisjoint(ends):
         return False
-    if row is not rows[0] or _is_number(_cell(row, 2)):
+    if row is not rows[0] or is_number(row.cell(2)):
         return True
-    if [headings[end] for end in ends] == ["source", "target"] or _find(_WEIGHT, headings):
+    if list(map(str.lower, ends)) == ["source", "target"] or any(
+        map(columns.is_weight_heading, row.fields)
+    ):
         return False
-    raise line_error(
-        path,
-        row.number,
-        f"{excerpt(row.text)} may be a header or an edge, since vertices have these names. Give "
-        "the file a header that calls the columns source and target.",
+    raise header_or_edge(path, row, "vertices have these names")
+
+
+def header_or_edge(path: Path, row: Row, reason: str) -> InputError:
+    cause = f"{excerpt(row.text)} may be a header or an edge, since {reason}"
+    advice = "Say which with :header=true or :header=false after the file's name."
+    return line_error(path, row.number, f"{cause}. {advice}", Undecided)
+
+
+def _titles(
+    path: Path, above: list[Row], comments: tuple[Row, ...], body: list[Row], delimiter: str | None
+) -> list[str]:
+    """The columns' headings, from the row above them, or from a comment that names both ends."""
+    line = above[-1].text if above else comments[-1].text.lstrip("#%/ ") if comments else ""
+    titles, width = (
+        _fields(line, delimiter or ("\t" if "\t" in line else None)),
+        len(body[0].fields),
     )
-
-
-def _has_unheaded_row_numbers(path: Path, header: _Row, body: list[_Row]) -> bool:
-    """As R's write.table gives them, with a header that is one field short."""
-    if not (2 <= len(header.fields) == len(body[0].fields) - 1 and _counts_up(body, 0)):
-        return False
-    if body[0].text.startswith('"1"') or not _names_both_ends(_normalised(header.fields)):
-        return body[0].text.startswith('"1"')
-    raise line_error(
-        path,
-        header.number,
-        "the header is one name short, and the first column may be row numbers or sources. "
-        "Give every column a heading.",
-    )
-
-
-def _counts_up(body: list[_Row], column: int) -> bool:
-    cells = [_cell(row, column) for row in body]
-    return any(cells == [str(first + n) for n in range(len(body))] for first in (0, 1))
-
-
-def _weight_column(
-    path: Path, body: list[_Row], headings: list[str], others: list[int]
-) -> int | None:
-    if named := [index for index in _find(_WEIGHT, headings) if index in others]:
-        return min(named, key=lambda index: "w" not in headings[index])
-    for row in body:
-        if "{'weight'" in row.text:
+    if (not above and not sure_ends(titles)) or (above and is_counts(above[-1])):
+        return []
+    if (
+        above
+        and 2 <= len(titles) == width - 1
+        and Sample(0, None, [r.cell(0) for r in body]).counts_up
+    ):
+        if body[0].text.startswith('"1"'):  # R's write.table gives its row numbers no heading
+            return ["", *titles]
+        if sure_ends(titles):
             raise line_error(
                 path,
-                row.number,
-                "the weight is inside a Python dictionary. "
-                "Write the file with networkx.write_weighted_edgelist.",
+                above[-1].number,
+                "the header is one name short, and the first column may be row numbers or sources. "
+                "Give every column a heading.",
             )
-    if not others or (headings and len(others) > 1):
-        return None
-    column = others[0]
-    if column in _find(_NOT_A_WEIGHT, headings):
-        return None
-    cells = [_cell(row, column) for row in body]
-    is_time = [c.isdecimal() and any(int(c[:20]) in span for span in _UNIX_TIMES) for c in cells]
-    return column if any(map(_is_number, cells)) and not all(is_time) else None
+    return (
+        titles
+        if (len(titles) == width if delimiter is None else sum(map(bool, titles)) > 1)
+        else []
+    )
 
 
-def _headings(line: str, delimiter: str | None, width: int) -> list[str]:
-    """The line's fields if it can be the header of a table this wide."""
-    fields = _fields(line, delimiter or ("\t" if "\t" in line else None))
-    fits = len(fields) == width if delimiter is None else sum(map(bool, fields)) > 1
-    return _normalised(fields) if fits else []
+def _refuse_other_shapes(path: Path, table: list[Sample], body: list[Row]) -> None:
+    titles, labels = [column.title for column in table], list(table[0].cells)
+    is_labelled = len(table) > 3 and labels[: len(titles) - 1] == titles[1 : SAMPLE_ROWS + 1]
+    cells = [list(column.cells) for column in table]
+    is_square = len(table) > 2 and len(body) == min(len(table), SAMPLE_ROWS)
+    is_hollow = is_square and all(
+        re.fullmatch(r"0?(\.0*)?(e.00)?", row.cell(i)) for i, row in enumerate(body)
+    )
+    is_binary = len(table) + is_square > 3 and {c for column in cells for c in column} <= {"0", "1"}
+    is_mirrored = is_square and len(table) > 3 and cells == [row.fields for row in body]
+    if is_labelled or (
+        not sure_ends([t or "" for t in titles]) and (is_hollow or is_binary or is_mirrored)
+    ):
+        side = len(table) - is_labelled
+        raise Undecided(
+            f"{path}: this is a {side} by {side} matrix or the like, not an edge list. "
+            "Save it as Matrix Market, or name the columns of its ends with :source=1:target=2."
+        )
+    if titles[0] is None and len(table) > 5 and all(column.is_numeric for column in table):
+        raise Undecided(
+            f"{path}: {len(table)} columns of numbers may be a matrix, an adjacency list or "
+            "an edge list. Say which with :format=adjlist, or with :source=1:target=2."
+        )
+    if body[0].text.startswith("(") and body[0].text.count(", ") > 1 and "\t" not in body[0].text:
+        raise InputError(
+            f"{path}: the names are tuples, which hold commas and spaces, so the columns cannot be "
+            "told apart. Write the file with delimiter='\\t', or with integers for names."
+        )
 
 
 def _fields(line: str, delimiter: str | None) -> list[str]:
@@ -231,27 +277,6 @@ def _fields(line: str, delimiter: str | None) -> list[str]:
     return fields
 
 
-def _cell(row: _Row, index: int) -> str:
-    return row.fields[index] if index < len(row.fields) else ""
-
-
-def _normalised(fields: list[str]) -> list[str]:
-    return [re.sub(r"[\W_]", "", field.lower()) for field in fields]
-
-
-def _find(pattern: re.Pattern[str], headings: list[str]) -> list[int]:
-    return [index for index, heading in enumerate(headings) if pattern.fullmatch(heading)]
-
-
-def _names_both_ends(headings: list[str]) -> bool:
-    return bool(_find(_TAIL, headings) and _find(_HEAD, headings))
-
-
 def _starts_with_two_numbers(fields: list[str]) -> bool:
     filled = [field for field in fields if field]
     return len(filled) > 1 and all(re.fullmatch(NUMBER, field) for field in filled[:2])
-
-
-def _is_number(field: str) -> bool:
-    """Whether the field is meant as a number, in any country's spelling."""
-    return bool(re.fullmatch(r"[^\w]{0,2}\d[\d.,' \u00a0]*([eEdD][+-]?\d+)?\s?[^\w]?", field))

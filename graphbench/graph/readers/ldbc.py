@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from graphbench.errors import InputError
-from graphbench.graph.cleaning import RawGraph, require_room
-from graphbench.graph.ids import VertexIds
+from graphbench.graph.cleaning import RawGraph
+from graphbench.graph.options import CutShort, GraphOptions
 from graphbench.graph.readers import edge_list
+from graphbench.graph.readers.columns import Columns
 from graphbench.graph.readers.layout import Layout
 from graphbench.graph.readers.lines import (
     COMPRESSIONS,
@@ -46,13 +46,17 @@ def find(path: Path) -> Dataset | None:
         if not (found := next(filter(Path.is_file, candidates), None)):
             raise InputError(
                 f"{path}: {names[0]} is missing. An LDBC dataset needs its .v, .e and .properties "
-                "files side by side; to read the edges alone, give their file the ending .txt."
+                "files side by side; to read the edges alone, add :format=edges."
             )
         files.append(found)
     return Dataset(*files)
 
 
-def read(dataset: Dataset) -> RawGraph:
+def read(path: Path, options: GraphOptions) -> RawGraph:
+    if not (dataset := find(path)):
+        raise InputError(
+            f"{path}: an LDBC dataset's files end in .v, .e and .properties. Name one."
+        )
     properties = read_properties(dataset.properties)
     direction = properties.get("directed", "").lower()
     if direction not in ("true", "false"):
@@ -68,19 +72,16 @@ def read(dataset: Dataset) -> RawGraph:
     edges = edge_list.read_edges(dataset.edges, layout)
     _require_count(dataset, dataset.vertices, "vertices", len(ids), properties)
     _require_count(dataset, dataset.edges, "edges", len(edges.tails), properties)
-    weighted = edges.weights is not None
-    require_room(
-        str(dataset.edges), len(ids), len(edges.tails), directed=directed, weighted=weighted
-    )
-
-    ends = []
-    for column in (edges.tails, edges.heads):
-        ends.append(edge_list.positions(column, pa.array(ids).cast(column.type)))
-        if (ends[-1] < 0).any():
-            stray = str(column[int(ends[-1].argmin())].as_py())
+    tails, heads = edges.tails, edges.heads
+    if not edges.are_numbered:
+        raise InputError(f"{dataset.edges}: an id is not a 64-bit integer. Correct it.")
+    raw = edges.graph(ids)
+    for listed, vertices in ((tails, raw.tails), (heads, raw.heads)):
+        if (vertices < 0).any():
+            stray = str(listed[vertices.argmin()])
             cause = f"the vertex {stray!r} is not in {dataset.vertices.name}. Add it there."
             raise edge_list.id_error(dataset.edges, layout, stray, cause)
-    return RawGraph(VertexIds(ids), ends[0], ends[1], edges.weights, directed)
+    return replace(raw, directed=directed)
 
 
 def read_properties(path: Path) -> dict[str, str]:
@@ -106,7 +107,7 @@ def _layout(dataset: Dataset, properties: dict[str, str]) -> Layout:
     width = max(2 + len(names), len(first.split()))
     weight_name = properties.get("sssp.weight-property", "weight")
     weight = 2 + names.index(weight_name) if weight_name in names else 2
-    return Layout(1, None, width, weight=weight if width > 2 else None)
+    return Layout(1, None, width, Columns(weight=weight if width > 2 else None))
 
 
 def _require_count(
@@ -114,7 +115,7 @@ def _require_count(
 ) -> None:
     declared = properties.get(f"meta.{kind}", str(found))
     if declared != str(found):
-        raise InputError(
+        raise CutShort(
             f"{file}: {dataset.properties.name} declares {declared} {kind}, {found} found. "
             f"If the file was cut short, download it again; otherwise correct meta.{kind}."
         )

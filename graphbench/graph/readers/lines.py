@@ -5,20 +5,25 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from xopen import xopen
 
 from graphbench.errors import InputError
+from graphbench.graph.options import CutShort
 
 T = TypeVar("T")
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+SHORT_LINE = 1 << 20  # characters, where a line is an edge
+LONG_LINE = 1 << 26  # and where it may be a hub's row, or the whole file
+
 _BLOCK_CHARACTERS = 1 << 20
-_MAX_LINE_CHARACTERS = 1 << 20
+_ALWAYS_UNPACKED = 1 << 25
+_MOST_COMPRESSION = 200
 _THREADS = min(8, os.cpu_count() or 1)
 
 
@@ -29,36 +34,34 @@ class Block:
     text: str
 
 
-def line_error(path: Path, line: int, cause: str) -> InputError:
-    return InputError(f"{path}, line {line}: {cause}")
+def line_error(
+    path: Path, line: int, cause: str, kind: type[InputError] = InputError
+) -> InputError:
+    return kind(f"{path}, line {line}: {cause}")
 
 
 def without_compression(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
 
 
-def blocks(path: Path, first_line: int = 1) -> Iterator[Block]:
-    """The file from `first_line` on. Bytes that are not UTF-8 become U+FFFD."""
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[BinaryIO, Callable[[int], None]]]:
+    """The file's bytes, unpacked, and a function to tell how many have been read in all."""
     try:
-        with (
-            xopen(path, "rb", threads=0) as raw,
-            io.TextIOWrapper(raw, encoding="utf-8-sig", errors="replace") as file,
-        ):
-            line = 1
-            while text := file.read(_BLOCK_CHARACTERS):
-                rest = file.readline(_MAX_LINE_CHARACTERS)
-                text += rest
-                _require_text(Block(path, line, text), len(rest))
-                lines = text.count("\n")
-                if line >= first_line:
-                    yield Block(path, line, text)
-                elif line + lines >= first_line:
-                    yield Block(path, first_line, text.split("\n", first_line - line)[-1])
-                line += lines
+        with path.open("rb") as packed, xopen(packed, "rb", threads=0) as file:
+
+            def require_no_bomb(unpacked: int) -> None:
+                if unpacked > max(_ALWAYS_UNPACKED, _MOST_COMPRESSION * packed.tell()):
+                    raise InputError(
+                        f"{path} unpacks to over {_MOST_COMPRESSION} times its size, as no real "
+                        "graph does. If it is one, unpack it yourself."
+                    )
+
+            yield file, require_no_bomb
     except (InputError, MemoryError):
         raise
     except EOFError as error:
-        raise InputError(
+        raise CutShort(
             f"{path}: the compressed file is cut short. Download or copy it again."
         ) from error
     except Exception as error:  # each decompressor has an exception of its own
@@ -68,24 +71,52 @@ def blocks(path: Path, first_line: int = 1) -> Iterator[Block]:
         ) from error
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+def blocks(path: Path, first_line: int = 1, longest: int = SHORT_LINE) -> Iterator[Block]:
+    """The file from `first_line` on. Bytes that are not UTF-8 become U+FFFD."""
+    with (
+        opened(path) as (raw, require_no_bomb),
+        io.TextIOWrapper(raw, encoding="utf-8-sig", errors="replace") as file,
+    ):
+        line, characters = 1, 0
+        while text := file.read(_BLOCK_CHARACTERS):
+            rest = file.readline(longest)
+            text += rest
+            _require_text(Block(path, line, text), len(rest), longest)
+            require_no_bomb(characters := characters + len(text))
+            lines = text.count("\n")
+            if line >= first_line:
+                yield Block(path, line, text)
+            elif line + lines >= first_line:
+                yield Block(path, first_line, text.split("\n", first_line - line)[-1])
+            line += lines
+
+
+def is_compressed(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4).startswith((b"\x1f\x8b", b"BZh", b"\xfd7zX", b"\x28\xb5\x2f\xfd"))
+
+
+def numbered_lines(path: Path, longest: int = SHORT_LINE) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers."""
-    for block in blocks(path):
+    for block in blocks(path, 1, longest):
         if not block.text.isspace():
             for number, line in enumerate(block.text.split("\n"), block.first_line):
                 if stripped := line.strip():
                     yield number, stripped
 
 
-def head(path: Path) -> list[str]:
-    return [line for _, line in islice(numbered_lines(path), 20)]
+def beginning(path: Path) -> str:
+    with opened(path) as (file, _):
+        return file.read(1 << 16).decode("utf-8-sig", errors="replace").lstrip()
 
 
-def parse_blocks(path: Path, first_line: int, parse: Callable[[Block], T]) -> Iterator[T]:
+def parse_blocks(
+    path: Path, first_line: int, parse: Callable[[Block], T], longest: int = SHORT_LINE
+) -> Iterator[T]:
     """Parse blocks on several threads, with only a few in memory, and yield them in order."""
     with ThreadPoolExecutor(_THREADS) as pool:
         pending: deque[Future[T]] = deque()
-        for block in blocks(path, first_line):
+        for block in blocks(path, first_line, longest):
             pending.append(pool.submit(parse, block))
             if len(pending) > 2 * _THREADS:
                 yield pending.popleft().result()
@@ -93,7 +124,7 @@ def parse_blocks(path: Path, first_line: int, parse: Callable[[Block], T]) -> It
             yield pending.popleft().result()
 
 
-def _require_text(block: Block, overhang: int) -> None:
+def _require_text(block: Block, overhang: int, longest: int) -> None:
     if (position := block.text.find("\0")) >= 0:
         raise line_error(
             block.path,
@@ -101,9 +132,9 @@ def _require_text(block: Block, overhang: int) -> None:
             "a NUL byte: this is UTF-16, a binary file or an unfinished download. "
             "Save it as UTF-8 text, or download it again.",
         )
-    if overhang == _MAX_LINE_CHARACTERS:
+    if overhang == longest:
         raise line_error(
             block.path,
             block.first_line + block.text.count("\n", 0, -1),
-            "the line is over a million characters long. A graph file has one edge a line.",
+            f"the line is over {longest:,} characters long. Check that the file has line breaks.",
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -44,14 +44,21 @@ def split_line(line: str, delimiter: str | None) -> list[str]:
     if delimiter is None:
         line, delimiter = line.replace("\t", " ").strip(), " "
     reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-    return [field.strip() for field in next(reader)]
+    try:
+        return [field.strip() for field in next(reader)]
+    except csv.Error:  # a field past its limit, which no caller can use
+        return [line]
 
 
 class Rows:
     """A block's lines, without the blank ones and the comments, split into fields."""
 
-    def __init__(self, block: Block, delimiter: str | None = None) -> None:
+    def __init__(
+        self, block: Block, delimiter: str | None = None, comments: Sequence[str] = COMMENT_MARKS
+    ) -> None:
         self._block = block
+        self.fields: Any = None
+        self._picked: list[tuple[Column, NDArray[Any]]] = []
         refuse_spreadsheet_errors(block)
         lines: Any = pc.split_pattern(
             pa.array([block.text.encode()], pa.binary()).view(pa.string()), "\n"
@@ -60,19 +67,26 @@ class Rows:
             lines = pc.ascii_trim_whitespace(lines)
         else:  # spreadsheets pad rows with empty cells; those on the left still count as columns
             lines = pc.ascii_ltrim(pc.ascii_rtrim(lines, f" \t{delimiter}"), " ")
-        self._is_row: Any = pc.binary_length(lines).cast(pa.bool_())
-        for mark in COMMENT_MARKS:
+        self._is_filled = self._is_row = pc.binary_length(lines).cast(pa.bool_())
+        for mark in comments:
             if mark[0] in block.text:  # a search for one character is many times faster
                 self._is_row = pc.and_not(self._is_row, pc.starts_with(lines, mark))
         self._lines = lines.filter(self._is_row)
 
         fields = self._split(delimiter)
         offsets = fields.offsets.to_numpy()
-        self._starts, self._widths = offsets[:-1], np.diff(offsets)
-        self._fields = pc.utf8_trim_whitespace(fields.values) if delimiter else fields.values
+        self.starts, self.widths = offsets[:-1], np.diff(offsets)
+        self.fields = pc.utf8_trim_whitespace(fields.values) if delimiter else fields.values
 
     def __len__(self) -> int:
-        return len(self._starts)
+        return len(self.starts)
+
+    def places(self) -> tuple[NDArray[np.intp], int]:
+        """Where blank lines count: each row's place among the lines, and how many there are."""
+        is_row = np.asarray(self._is_row)
+        counts = is_row | ~np.asarray(self._is_filled)
+        counts[-1] &= not self._block.text.endswith("\n") and bool(self._block.text)
+        return np.flatnonzero(is_row[counts]), int(counts.sum())
 
     def error(self, row: int, cause: str) -> InputError:
         line = self._block.first_line + pc.indices_nonzero(self._is_row)[row].as_py()
@@ -83,13 +97,13 @@ class Rows:
         good = np.asarray(is_good)
         if not good.all():
             row = int(good.argmin())
-            raise self.error(row, cause(excerpt(column[row].as_py())))
+            raise self._field_error(column, row, cause)
 
     def require_width(self, least: int, most: int, advice: str) -> None:
-        misfits = (self._widths < least) | (self._widths > most)
+        misfits = (self.widths < least) | (self.widths > most)
         if misfits.any():
             row = int(misfits.argmax())
-            found = int(self._widths[row])
+            found = int(self.widths[row])
             raise self.error(
                 row,
                 f"{counted(found, 'field')} where {least if found < least else most} "
@@ -98,7 +112,12 @@ class Rows:
             )
 
     def column(self, index: int) -> Column:
-        column: Column = self._fields.take(self._starts + index)
+        return self.pick(self.starts + index)
+
+    def pick(self, places: NDArray[Any]) -> Column:
+        """Some of all the fields."""
+        column: Column = self.fields.take(places)
+        self._picked.append((column, places))
         return column
 
     def naturals(self, column: Column, cause: Callable[[str], str]) -> NDArray[np.int64]:
@@ -109,7 +128,7 @@ class Rows:
         row = bisect_left(
             range(len(column)), True, key=lambda last: natural_numbers(column[: last + 1]) is None
         )
-        raise self.error(row, cause(excerpt(column[row].as_py())))
+        raise self._field_error(column, row, cause)
 
     def numbers(self, column: Column, advice: str) -> NDArray[np.float64]:
         """Finite numbers, each read in full."""
@@ -125,9 +144,16 @@ class Rows:
         self.require(
             column,
             np.isfinite(numbers),
-            lambda v: f"the value {v} is not a finite number. Correct it or remove the edge.",
+            lambda v: f"the value {v} is not a finite number. Correct it, or add :weight=none.",
         )
         return np.asarray(numbers + 0.0)  # -0.0 becomes 0.0
+
+    def _field_error(self, column: Column, index: int, cause: Callable[[str], str]) -> InputError:
+        """The column was picked, is all the fields, or else has one for each row."""
+        place = next((places[index] for each, places in self._picked if each is column), None)
+        place = index if column is self.fields else place
+        row = index if place is None else self.starts.searchsorted(place, "right") - 1
+        return self.error(int(row), cause(excerpt(column[index].as_py())))
 
     def _split(self, delimiter: str | None) -> Any:
         if '"' in self._block.text:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +37,7 @@ def interpret(
     if not is_number.all():
         is_numbered = is_number[tails] & is_number[heads]
         if 2 * is_numbered.sum() <= len(tails):
-            return _vertices([_as_it_looks(spelling) for spelling in spellings])
+            return VertexIds.of([_as_it_looks(spelling) for spelling in spellings])
         edge = is_numbered.argmin()
         stray = spellings[heads[edge] if is_number[tails[edge]] else tails[edge]]
         raise BadId(
@@ -50,14 +49,8 @@ def interpret(
     numbers = [_whole_number(spelling) for spelling in spellings]
     if any(map(_ZERO_PADDED.fullmatch, spellings)):
         _require_one_spelling_each(spellings, numbers)
-        return _vertices(spellings)
-    return _vertices(numbers)
-
-
-def _vertices(ids: list[Any]) -> tuple[VertexIds, NDArray[np.int32]]:
-    ascending = sorted(set(ids))
-    vertex = {id_: index for index, id_ in enumerate(ascending)}
-    return VertexIds(ascending), np.array([vertex[id_] for id_ in ids], np.int32)
+        return VertexIds.of(spellings)
+    return VertexIds.of(numbers)
 
 
 def _as_it_looks(name: str) -> str:
@@ -75,7 +68,7 @@ def _whole_number(spelling: str) -> int:
         raise BadId(
             spelling,
             f"the id {excerpt(spelling)} is not a whole number. Put the source and the target in "
-            "the first two columns, without thousands separators.",
+            "the columns that :source= and :target= name, without thousands separators.",
         )
     drops_digits = int(exponent) > 0 and (len(digits) > 1 or value >= _SPREADSHEETS_ROUND_FROM)
     if drops_digits or abs(value) >= 2**53:

@@ -1,0 +1,57 @@
+"""`PATH:key=value`: what a user says about a file, where the file leaves it open."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from graphbench.errors import InputError
+
+Format = Literal[
+    "mtx", "edges", "konect", "ldbc", "dimacs", "metis", "pajek", "gml", "graphml",
+    "adjacency", "adjlist", "parquet", "gap",
+]  # fmt: skip
+Duplicates = Literal["min", "max", "sum", "count"]
+
+
+class Undecided(InputError):
+    """The file can be read in several ways. The message names the option that chooses."""
+
+
+class CutShort(InputError):
+    """The file holds less than it declares."""
+
+
+@dataclass(frozen=True)
+class GraphOptions:
+    source: str | None = None
+    target: str | None = None
+    weight: str | None = None
+    header: bool | None = None
+    format: Format | None = None
+    duplicates: Duplicates = "min"
+
+    def __str__(self) -> str:
+        return "".join(f":{key}={value}" for key, value in self.given.items())
+
+    @property
+    def given(self) -> dict[str, str]:
+        return {
+            key: str(value).lower() if isinstance(value, bool) else value
+            for key, value in vars(self).items()
+            if value != getattr(GraphOptions, key)
+        }
+
+    @property
+    def drops_weights(self) -> bool:
+        return (self.weight or "").lower() == "none"
+
+    def refuse_others(self, subject: str, *taken: str) -> None:
+        """An option that a format has no use for is a misunderstanding, and is never ignored."""
+        everywhere = ("format", "duplicates", *["weight"] * self.drops_weights)
+        for key in (key for key in self.given if key not in (*everywhere, *taken)):
+            hint = "or write weight=none" if key == "weight" else "or add :format=edges"
+            raise InputError(f"{subject} has no {key} to choose. Drop {key}, {hint}.")
+
+
+NO_OPTIONS = GraphOptions()

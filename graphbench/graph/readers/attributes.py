@@ -1,0 +1,64 @@
+"""What the formats with named vertices and attributes on their edges share: GML and GraphML."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphbench.errors import InputError, unknown
+from graphbench.graph.cleaning import RawGraph, require_room
+from graphbench.graph.ids import VertexIds
+from graphbench.graph.options import GraphOptions
+from graphbench.text import counted, excerpt, listed
+
+_WEIGHTS = ("weight", "value")  # Newman's collection uses the second
+
+
+def weight_attribute(
+    path: Path, names: Collection[str], options: GraphOptions
+) -> tuple[str | None, tuple[str, ...]]:
+    """Which of the edges' attributes is the weight, and the notes on that."""
+    chosen = options.weight
+    if options.drops_weights:
+        return None, ()
+    if chosen is None:
+        chosen = next((name for usual in _WEIGHTS for name in names if name.lower() == usual), None)
+    elif chosen not in names:
+        raise InputError(f"{path}: {unknown('edge attribute', chosen, [*names, 'none'])}")
+    notes = (
+        [f"the edges' {excerpt(chosen)} is their weight"] if chosen and chosen != "weight" else []
+    )
+    if unused := [excerpt(name) for name in names if name != chosen][:8]:
+        notes.append(
+            f"of the edges' attributes, {listed(unused)} {'are' if unused[1:] else 'is'} not used"
+        )
+    return chosen, tuple(notes)
+
+
+def named_graph(
+    path: Path,
+    names: Sequence[str],
+    ends: NDArray[np.int32],
+    values: Sequence[object],
+    notes: tuple[str, ...],
+) -> RawGraph:
+    """`ends` has two places in `names` for each edge. Its value is None where it has no weight."""
+    require_room(str(path), len(names), len(ends) // 2, directed=True, weighted=True)
+    is_numbered = all(re.fullmatch(r"0|-?[1-9][0-9]{0,29}", name) for name in names)
+    ids, vertex_of = VertexIds.of([int(name) for name in names] if is_numbered else names)
+    weights, missing = None, sum(value is None for value in values)
+    if missing < len(values):
+        try:
+            weights = np.array([1 if each is None else each for each in values], np.float64) + 0.0
+            if weights.ndim != 1 or not np.isfinite(weights).all():
+                raise ValueError("it is NaN, infinite or given twice")
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(
+                f"{path}: a weight is not a number ({error}). Correct it, or add :weight=none."
+            ) from None
+        notes += (f"{counted(missing, 'edge')} without a weight got 1",) * bool(missing)
+    return RawGraph(ids, vertex_of[ends[::2]], vertex_of[ends[1::2]], weights, True, notes)

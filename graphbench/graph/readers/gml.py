@@ -1,0 +1,63 @@
+"""GML, through NetworkX's parser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphbench.errors import InputError
+from graphbench.graph.cleaning import RawGraph
+from graphbench.graph.options import CutShort, GraphOptions
+from graphbench.graph.readers.attributes import named_graph, weight_attribute
+from graphbench.graph.readers.lines import LONG_LINE, blocks
+from graphbench.memory import require_memory
+from graphbench.text import excerpt
+
+_BYTES_FOR_A_CHARACTER = 40  # once NetworkX has made its dictionaries
+
+
+def read(path: Path, options: GraphOptions) -> RawGraph:
+    import networkx as nx
+
+    parse: Any = nx.parse_gml
+    try:
+        graph = parse(_lines(path), label=None)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # it has many, for a file of the wrong shape
+        kind = CutShort if "found EOF" in str(error) else InputError
+        raise kind(
+            f"{path}: this is not whole, valid GML: {excerpt(str(error), 120)}. Save it again."
+        ) from None
+    edges = list(graph.edges(data=True))
+    weight, notes = weight_attribute(
+        path, dict.fromkeys(k for *_, data in edges for k in data), options
+    )
+    names = [str(label) for _, label in graph.nodes(data="label") if label is not None]
+    if len(set(names)) < len(graph):
+        names = [str(node) for node in graph]
+    place = {node: index for index, node in enumerate(graph)}
+    ends = np.array([place[end] for edge in edges for end in edge[:2]], np.int32)
+    raw = named_graph(path, names, ends, [data.get(weight) for *_, data in edges], notes)
+    raw.directed = graph.is_directed()
+    return raw
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """NetworkX takes only ASCII, and a repeated edge only in a multigraph. Real files have both."""
+    texts, characters = [], 0
+    for block in blocks(path, 1, LONG_LINE):
+        texts.append(block.text.encode("ascii", "xmlcharrefreplace").decode())
+        characters += len(texts[-1])
+        require_memory(characters * _BYTES_FOR_A_CHARACTER, f"{path}: parsing this much GML")
+    text = re.sub(r"(?m)^[ \t]*multigraph[ \t]+[01][ \t]*$", "", "".join(texts))
+    text = re.sub(r"(?m)(^[ \t]*graph\s*\[)", r"\1 multigraph 1 ", text, count=1)
+    # It takes 1e-05 for 1 and a key, since GML asks for a point that many writers leave out.
+    text = re.sub(
+        r'("[^"]*")|(?<=\s)[+-]?[0-9]+(?=[eE][+-]?[0-9])', lambda m: m[1] or f"{m[0]}.0", text
+    )
+    return iter(text.splitlines())

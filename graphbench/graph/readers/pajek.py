@@ -1,0 +1,110 @@
+"""Pajek networks. NetworkX's reader merges vertices of one label, and loses the lists' sections."""
+
+from __future__ import annotations
+
+import math
+import re
+from array import array
+from pathlib import Path
+
+import numpy as np
+
+from graphbench.graph.cleaning import RawGraph
+from graphbench.graph.ids import VertexIds
+from graphbench.graph.options import CutShort, GraphOptions
+from graphbench.graph.readers.lines import LONG_LINE, line_error, numbered_lines
+from graphbench.graph.readers.rows import NUMBER
+from graphbench.graph.readers.size import COUNT, Size
+from graphbench.text import excerpt
+
+_OF_LINKS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
+_OF_OTHER_DATA = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
+
+
+def read(path: Path, options: GraphOptions) -> RawGraph:
+    network, section = None, ""
+    for number, line in numbered_lines(path, LONG_LINE):
+        if line.startswith(("%", "#")):
+            continue
+        word = line.split(None, 1)[0].lower()
+        try:
+            if word == "*network" and network:
+                raise ValueError("a second network starts here. Save each in a file of its own")
+            if word in _OF_OTHER_DATA or section in _OF_OTHER_DATA:
+                section = word if word in _OF_OTHER_DATA else section
+            elif word == "*vertices" and not network:
+                network, section = _Network(path, number, line), word
+            elif word in _OF_LINKS and network:
+                section, network.has_links = word, True
+                network.has_arcs |= "edges" not in word
+            elif word.startswith("*") == bool(network) and word != "*network":
+                raise ValueError(
+                    f"{excerpt(line)} is out of place. Pajek has *Vertices N, then *Arcs or *Edges"
+                )
+            elif word.startswith("*") and word != "*network":
+                raise ValueError(f"{excerpt(line)} comes before *Vertices. Put that first")
+            elif network:
+                network.add(section, line.split())
+        except ValueError as error:
+            raise line_error(path, number, f"{error}.") from None
+    if not (network and network.has_links):
+        raise CutShort(f"{path}: the file ends before any *Arcs or *Edges. Download it again.")
+    return network.finished()
+
+
+class _Network:
+    def __init__(self, path: Path, number: int, line: str) -> None:
+        if not (found := re.match(rf"\S+\s+({COUNT})(?:\s+({COUNT}))?(\s|$)", line)):
+            raise ValueError("*Vertices lacks its count. Add it")
+        self._size = Size(path, number, int(found[1]), 0)
+        self._size.require_room(directed=False, weighted=False)
+        self._first_mode = int(found[2] or 0)  # of two, whose matrix is one by the other
+        self._ends, self._weights, self._is_edge = array("i"), array("d"), array("b")
+        self.has_links = self.has_arcs = self._is_weighted = False
+        self._cells = 0
+
+    def add(self, section: str, words: list[str]) -> None:
+        is_edge = "edges" in section
+        if section == "*matrix":
+            for word in words:
+                row, column = divmod(self._cells, max(1, self._size.vertices - self._first_mode))
+                self._cells += 1
+                if weight := _number(word):
+                    ends = str(row + 1), str(self._first_mode + column + 1)
+                    self._link(*ends, weight, is_edge=bool(self._first_mode))
+        elif section.endswith("list"):
+            for word in words[1:]:
+                self._link(words[0], word, None, is_edge=is_edge)
+        elif section != "*vertices":
+            tail, head, value, *_ = *words[words[0].endswith(":") :], "", "", ""  # after a relation
+            has_value = value[:1] not in ("", "[") and not (value.isalpha() and len(value) < 3)
+            self._link(tail, head, _number(value) if has_value else None, is_edge=is_edge)
+
+    def _link(self, tail: str, head: str, weight: float | None, *, is_edge: bool) -> None:
+        for word in (tail, head):
+            if not (re.fullmatch(COUNT, word) and 0 < int(word) <= self._size.vertices):
+                raise ValueError(
+                    f"{excerpt(word)} is no vertex from 1 to {self._size.vertices}. Correct it"
+                )
+            self._ends.append(int(word) - 1)
+        self._is_weighted |= weight is not None
+        self._weights.append(1 if weight is None else weight)
+        self._is_edge.append(is_edge)
+
+    def finished(self) -> RawGraph:
+        count = self._size.vertices
+        due = (self._first_mode or count) * (count - self._first_mode)
+        if 0 < self._cells < due:
+            raise Size(self._size.path, self._size.line, count, due, "cells").cut_short(
+                f"{self._cells} found"
+            )
+        tails, heads = np.array(self._ends, np.int32).reshape(-1, 2).T.copy()
+        weights = np.array(self._weights) if self._is_weighted else None
+        raw = RawGraph(VertexIds(range(1, count + 1)), tails, heads, weights, self.has_arcs)
+        return raw.with_edges(np.array(self._is_edge, np.bool_))
+
+
+def _number(word: str) -> float:
+    if not (re.fullmatch(NUMBER, word) and math.isfinite(float(word))):
+        raise ValueError(f"the value {excerpt(word)} is not a finite number. Correct it")
+    return float(word) + 0.0

@@ -1,0 +1,77 @@
+"""The counts that a file declares, and holding the file to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphbench.errors import InputError
+from graphbench.graph.cleaning import require_room
+from graphbench.graph.options import CutShort
+from graphbench.graph.readers.lines import is_compressed, line_error
+from graphbench.graph.readers.rows import Column, Rows
+
+Entries = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64] | None]
+
+COUNT = "[0-9]{1,30}"
+
+_SHORTEST_ENTRY = len("1\n")
+
+
+@dataclass(frozen=True)
+class Size:
+    path: Path
+    line: int
+    vertices: int
+    entries: int
+    noun: str = "edges"
+
+    def require_room(self, *, directed: bool, weighted: bool) -> None:
+        if self.entries * _SHORTEST_ENTRY > self.path.stat().st_size and not is_compressed(
+            self.path
+        ):
+            raise self.cut_short("far more than the file holds")
+        place = f"{self.path}, line {self.line}"
+        require_room(place, self.vertices, self.entries, directed=directed, weighted=weighted)
+
+    def cut_short(self, finding: str) -> InputError:
+        advice = "If the file was cut short, download it again; otherwise correct that line."
+        cause = f"{self.entries} {self.noun} declared, {finding}. {advice}"
+        return line_error(self.path, self.line, cause, CutShort)
+
+    def overrun(self) -> InputError:
+        cause = f"{self.entries} {self.noun} declared, but the file holds more. Correct that line."
+        return line_error(self.path, self.line, cause)
+
+    def collect(self, parts: Iterable[Entries], *, weighted: bool) -> Entries:
+        tails, heads = np.empty(self.entries, np.int32), np.empty(self.entries, np.int32)
+        weights, found = np.empty(self.entries) if weighted else None, 0
+        for rows, columns, values in parts:
+            part = slice(found, found := found + len(rows))
+            if found > self.entries:
+                raise self.overrun()
+            tails[part], heads[part] = rows, columns
+            if weights is not None:
+                weights[part] = values
+        if found < self.entries:
+            raise self.cut_short(f"{found} found")
+        return tails, heads, weights
+
+    def vertices_in(self, rows: Rows, column: Column) -> NDArray[np.int32]:
+        """From indices that count from 1."""
+        count = self.vertices
+        indices = rows.naturals(
+            column, lambda value: f"the index {value} is not a plain integer from 1 to {count}."
+        )
+        advice = "If the file counts from 0, add 1 to each."
+        rows.require(column, indices > 0, lambda _: f"index 0, and indices start at 1. {advice}")
+        rows.require(
+            column,
+            indices <= count,
+            lambda value: f"the index {value} is past the {count} that line {self.line} declares.",
+        )
+        return (indices - 1).astype(np.int32)

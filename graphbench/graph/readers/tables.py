@@ -1,0 +1,164 @@
+"""Tables with typed columns: Parquet files, and the frames of pandas, Polars and Arrow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphbench.errors import InputError
+from graphbench.graph.cleaning import DIRECTION_ASSUMED, RawGraph, require_room
+from graphbench.graph.options import CutShort, GraphOptions
+from graphbench.graph.readers import columns
+from graphbench.graph.readers.columns import IS_EDGE, Columns, Sample
+from graphbench.graph.readers.edges import Edges, Piece, narrowed
+from graphbench.graph.readers.layout import SAMPLE_ROWS
+from graphbench.graph.readers.spelled_ids import BadId
+from graphbench.memory import require_memory
+from graphbench.text import excerpt
+
+_Batches = Callable[[Sequence[int]], Iterable[Sequence[Any]]]  # of the columns at some places
+
+_BATCH_ROWS = 1 << 19
+
+
+def read_parquet(path: Path, options: GraphOptions) -> RawGraph:
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path, pre_buffer=False) as file:
+            names = [
+                name for name in file.schema_arrow.names if not name.startswith("__index_level_")
+            ]
+            require_room(str(path), 1, file.metadata.num_rows, directed=True, weighted=False)
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            largest = max((group.total_byte_size for group in groups), default=0)
+            require_memory(largest, f"{path}: its largest group of rows")
+            first = next(file.iter_batches(SAMPLE_ROWS, columns=names), None)
+
+            def batches(places: Sequence[int]) -> Iterator[Sequence[Any]]:
+                for batch in file.iter_batches(_BATCH_ROWS, columns=[names[at] for at in places]):
+                    yield [batch[names[at]] for at in places]
+
+            cells = [first[name].to_pylist() if first else [] for name in names]
+            return _read(str(path), names, cells, batches, options)
+    except (pa.ArrowException, OSError, KeyError, UnicodeError, OverflowError) as error:
+        raise CutShort(
+            f"{path}: this is not a whole Parquet file ({excerpt(str(error), 120)}). Copy it again."
+        ) from None
+
+
+def is_frame(value: object) -> bool:
+    return hasattr(value, "columns") and (
+        hasattr(value, "__arrow_c_stream__") or hasattr(value, "iloc")
+    )
+
+
+def from_frame(frame: Any, options: GraphOptions) -> RawGraph:
+    """Only the chosen columns are converted, so the others may hold anything."""
+    options.refuse_others("a frame", "source", "target", "weight")
+    keys = list(getattr(frame, "column_names", None) or frame.columns)
+    if len(set(keys)) < len(keys):
+        raise InputError("the frame has two columns of one name. Rename one.")
+    first = frame.slice(0, SAMPLE_ROWS) if hasattr(frame, "slice") else frame.head(SAMPLE_ROWS)
+
+    def batches(places: Sequence[int]) -> Iterator[Sequence[Any]]:
+        series = (frame[keys[at]] for at in places)
+        yield [pa.array(each.to_arrow() if hasattr(each, "to_arrow") else each) for each in series]
+
+    try:
+        cells = [list(first[key]) for key in keys]
+        return _read("the frame", list(map(str, keys)), cells, batches, options)
+    except (pa.ArrowException, OverflowError) as error:
+        raise InputError(
+            f"the frame has a column of mixed kinds ({error}). Give it one type."
+        ) from None
+
+
+def _read(
+    subject: str, names: list[str], cells: list[list[Any]], batches: _Batches, options: GraphOptions
+) -> RawGraph:
+    if not (cells and cells[0]):
+        raise InputError(f"{subject} has no rows, so there is nothing to measure.")
+    table = [
+        Sample(index, name, ["" if cell is None else str(cell) for cell in column])
+        for index, (name, column) in enumerate(zip(names, cells, strict=True))
+    ]
+    at = columns.choose(subject, table, options)
+    try:
+        try:
+            edges = Edges.gathered(subject, _pieces(subject, names, at, batches, as_text=False))
+        except _NotNatural:
+            edges = Edges.gathered(subject, _pieces(subject, names, at, batches, as_text=True))
+        raw = edges.graph()
+    except BadId as bad:
+        raise InputError(f"{subject}: {bad.cause}") from None
+    raw.notes = at.notes + (DIRECTION_ASSUMED,) * (edges.is_edge is None)
+    return raw if edges.is_edge is None else raw.with_edges(edges.is_edge)
+
+
+class _NotNatural(Exception):
+    """An id is not a natural number, so all of them have to be read as text."""
+
+
+def _pieces(
+    subject: str, names: list[str], at: Columns, batches: _Batches, *, as_text: bool
+) -> Iterator[Piece]:
+    places, done = [p for p in (at.tail, at.head, at.weight, at.direction) if p is not None], 0
+
+    def require(place: int, is_good: Any, fault: str) -> None:
+        if not (good := np.asarray(is_good)).all():
+            row = done + int(good.argmin()) + 1
+            raise InputError(f"{subject}, row {row}: {excerpt(names[place])} {fault}")
+
+    for batch in batches(places):
+        given = {
+            p: c.combine_chunks() if isinstance(c, pa.ChunkedArray) else c
+            for p, c in zip(places, batch, strict=True)
+        }
+        for place, column in given.items():
+            is_filled = pc.invert(pc.is_null(column, nan_is_null=True))
+            require(place, is_filled, "has no value. Fill it in or remove the row.")
+        weights = is_edge = None
+        if at.weight is not None:
+            try:
+                weights = given[at.weight].cast(pa.float64(), safe=False).to_numpy() + 0.0
+            except pa.ArrowException:
+                weights = np.full(1, np.nan)
+            require(
+                at.weight,
+                np.isfinite(weights),
+                "is no finite number. Choose another weight, or none.",
+            )
+        if at.direction is not None:
+            words = pc.utf8_lower(given[at.direction].cast(pa.string()))
+            kinds: Any = pc.index_in(words, value_set=pa.array(list(IS_EDGE)))
+            require(at.direction, kinds.is_valid(), "is no direction. Use Directed or Undirected.")
+            is_edge = np.array(list(IS_EDGE.values()))[np.asarray(kinds)]
+        yield Piece(_ids(given[at.tail], as_text), _ids(given[at.head], as_text), weights, is_edge)
+        done += len(batch[0])
+
+
+def _ids(column: Any, as_text: bool) -> Any:
+    if pa.types.is_floating(column.type):  # as pandas makes of integers that once had a gap
+        numbers = column.to_numpy()
+        if len(
+            odd := numbers[
+                (numbers % 1 != 0) | (np.abs(numbers) >= 2.0 ** (np.finfo(numbers.dtype).nmant + 1))
+            ]
+        ):
+            raise BadId(
+                "", f"the id {odd[0]} is a fraction, or may have been rounded. Use integers."
+            )
+        column = column.cast(pa.int64())
+    if as_text:
+        return column.cast(pa.large_string())
+    if not pa.types.is_integer(column.type):
+        raise _NotNatural
+    if len(numbers := column.to_numpy()) and not 0 <= numbers.min() <= numbers.max() < 2**63:
+        raise _NotNatural
+    return narrowed(numbers)

@@ -1,0 +1,171 @@
+"""The canonical graph in the formats that programs read. Weights read back exactly."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pyarrow import csv
+from xopen import xopen
+
+from graphbench.graph.canonical import Graph
+from graphbench.graph.readers import dimacs, gap
+from graphbench.graph.readers.lines import without_compression
+
+_PLAIN_ROWS = csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
+
+
+def write_matrix_market(graph: Graph, path: Path) -> None:
+    """Of an undirected graph, the lower triangle."""
+    field = "pattern" if graph.weights is None else "integer" if _is_integral(graph) else "real"
+    symmetry = "general" if graph.directed else "symmetric"
+    banner = f"%%MatrixMarket matrix coordinate {field} {symmetry}"
+    with _starting(path, banner, f"{graph.vertices} {graph.vertices} {graph.edges}") as file:
+        _write_edges(graph, file, 1)
+
+
+def _write_edge_list(graph: Graph, path: Path) -> None:
+    """With SNAP's comments, but for GAP's .el and .wel, whose reader would stop at them."""
+    kind = "Directed" if graph.directed else "Undirected"
+    comments = [f"# {kind} graph", f"# Nodes: {graph.vertices} Edges: {graph.edges}"]
+    comments += ["# source target weight"] * (graph.weights is not None)
+    with _starting(path, *() if is_bare(path) else comments) as file:
+        _write_edges(graph, file, 0)
+
+
+def is_bare(path: Path) -> bool:
+    return without_compression(path).suffix in (".el", ".wel")
+
+
+def _write_dimacs(graph: Graph, path: Path) -> None:
+    if graph.weights is None and not graph.directed:
+        with _starting(path, f"p edge {graph.vertices} {graph.edges}") as file:
+            return _write_edges(graph, file, 1, "e")
+    comments = [dimacs.UNDIRECTED] * (not graph.directed) + [dimacs.UNWEIGHTED] * (
+        graph.weights is None
+    )
+    weights = np.broadcast_to(1.0, graph.arcs) if graph.weights is None else graph.weights
+    with _starting(path, *comments, f"p sp {graph.vertices} {graph.arcs}") as file:
+        return _write_edges(Graph(graph.offsets, graph.targets, weights, True), file, 1, "a")
+
+
+def _write_metis(graph: Graph, path: Path) -> None:
+    header = f"{graph.vertices} {graph.edges}{'' if graph.weights is None else ' 1'}"
+    with _starting(path, header) as file:
+        bounds = np.unique(graph.offsets[:-1].searchsorted(np.arange(0, graph.arcs + 1, 1 << 20)))
+        for start, stop in zip(bounds, [*bounds[1:], graph.vertices], strict=True):
+            offsets = graph.offsets[start : stop + 1]
+            part = slice(offsets[0], offsets[-1])
+            fields = np.column_stack([graph.targets[part] + 1, *_values(graph, part)])
+            words = pa.array(fields.ravel()).cast(pa.string())
+            starts = pa.array((offsets - offsets[0]) * fields.shape[1], pa.int32())
+            lines: Any = pc.binary_join(pa.ListArray.from_arrays(starts, words), " ")
+            file.write("".join(f"{line}\n" for line in lines.to_pylist()).encode())
+
+
+def _write_adjacency(graph: Graph, path: Path) -> None:
+    kind = "AdjacencyGraph" if graph.weights is None else "WeightedAdjacencyGraph"
+    with _starting(path, kind, str(graph.vertices), str(graph.arcs)) as file:
+        _write_columns(file, graph.offsets[:-1])
+        _write_columns(file, graph.targets)
+        for part, _ in graph.slices() if graph.weights is not None else ():
+            _write_columns(file, *_values(graph, part))
+
+
+def _write_ldbc(graph: Graph, path: Path) -> None:
+    plain = without_compression(path)
+    packed, name = path.name.removeprefix(plain.name), plain.stem
+    with _starting(plain.with_name(f"{name}.e{packed}")) as file:
+        _write_edges(graph, file, 0)
+    with _starting(plain.with_name(f"{name}.v{packed}")) as file:
+        _write_columns(file, np.arange(graph.vertices))
+    properties = {"vertex-file": f"{name}.v", "edge-file": f"{name}.e"}
+    properties |= {"meta.vertices": str(graph.vertices), "meta.edges": str(graph.edges)}
+    properties["directed"] = str(graph.directed).lower()
+    if graph.weights is not None:
+        properties |= {"edge-properties.names": "weight", "edge-properties.types": "real"}
+    lines = (f"graph.{'_'.join(name.split())}.{key} = {value}" for key, value in properties.items())
+    with _starting(plain.with_suffix(".properties"), *lines):
+        pass
+
+
+def _write_gap(graph: Graph, path: Path) -> None:
+    """GAP's binary form. Its text readers lose isolated vertices and zero weights."""
+    with path.open("wb") as file:
+        file.write(np.array((graph.directed, graph.arcs, graph.vertices), gap.HEADER).tobytes())
+        for rows in [graph, graph.transposed()][: 1 + graph.directed]:
+            file.write(rows.offsets.data)
+            for part, _ in rows.slices():
+                columns = [rows.targets[part]]
+                if rows.weights is not None:  # those that this would change are refused elsewhere
+                    columns.append(rows.weights[part].clip(-(2**31), 2**31 - 1).astype(np.int32))
+                file.write(np.column_stack(columns).data)
+
+
+@dataclass(frozen=True)
+class Writer:
+    write: Callable[[Graph, Path], None]
+    first_id: int
+    suffix: str
+    weighted_suffix: str = ""
+    takes_arcs: bool = True
+    integer_weights: range | None = None
+
+    def obstacle(self, graph: Graph) -> str:
+        """What the format cannot hold of this graph."""
+        if graph.directed and not self.takes_arcs:
+            return "holds only undirected graphs. Add --undirected"
+        held, (lightest, heaviest) = self.integer_weights, graph.weight_range
+        if held and not (graph.has_integer_weights and held[0] <= lightest <= heaviest <= held[-1]):
+            return f"holds only integer weights from {held[0]} to {held[-1]}. Add :weight=none"
+        return ""
+
+
+WRITERS = {
+    "mtx": Writer(write_matrix_market, 1, ".mtx"),
+    "edges": Writer(_write_edge_list, 0, ".el", ".wel"),
+    "adjacency": Writer(_write_adjacency, 0, ".adj"),
+    "dimacs": Writer(_write_dimacs, 1, ".gr"),
+    "metis": Writer(_write_metis, 1, ".graph", takes_arcs=False, integer_weights=range(2**31)),
+    "ldbc": Writer(_write_ldbc, 0, ".e"),
+    "gap": Writer(_write_gap, 0, ".sg", ".wsg", integer_weights=range(-(2**31), 2**31)),
+}
+
+
+@contextmanager
+def _starting(path: Path, *lines: str) -> Iterator[BinaryIO]:
+    """A name that ends in .gz, .bz2, .xz or .zst is compressed."""
+    with xopen(path, "wb", threads=0) as file:
+        file.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
+        yield file
+
+
+def _is_integral(graph: Graph) -> bool:
+    return graph.has_integer_weights and max(map(abs, graph.weight_range)) < 2**53
+
+
+def _values(graph: Graph, part: slice) -> list[NDArray[Any]]:
+    """The column of weights, if there is one."""
+    kind = np.int64 if _is_integral(graph) else np.float64
+    return [] if graph.weights is None else [graph.weights[part].astype(kind)]
+
+
+def _write_edges(graph: Graph, file: BinaryIO, first_id: int, letter: str = "") -> None:
+    for part, tails in graph.slices():
+        heads = graph.targets[part]
+        once = slice(None) if graph.directed else heads < tails
+        columns = [
+            each[once] for each in (tails + first_id, heads + first_id, *_values(graph, part))
+        ]
+        _write_columns(file, *[pa.repeat(letter, len(columns[0]))] * bool(letter), *columns)
+
+
+def _write_columns(file: BinaryIO, *columns: Any) -> None:
+    csv.write_csv(pa.table(list(columns), list("abcd"[: len(columns)])), file, _PLAIN_ROWS)
