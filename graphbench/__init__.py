@@ -11,9 +11,9 @@ from graphbench.status import Status
 from graphbench.version import VERSION
 
 if TYPE_CHECKING:
-    from graphbench.api import Record, benchmark, summarize
+    from graphbench.api import Record, benchmark, compare, render, summarize
 
-__all__ = ["InputError", "Record", "Status", "benchmark", "summarize"]
+__all__ = ["InputError", "Record", "Status", "benchmark", "compare", "render", "summarize"]
 __version__ = VERSION
 
 

@@ -1,30 +1,35 @@
-"""What `graphbench run` does, from Python."""
+"""What `run`, `compare` and `report` do, from Python."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields
 from inspect import Parameter, signature
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
 from graphbench import schema
-from graphbench.driver import Unavailable
-from graphbench.driver.parameters import Value, spelled
+from graphbench.decide import compare as deciding
+from graphbench.driver import Driver, Unavailable, sending
+from graphbench.driver.origin import Origin
+from graphbench.driver.parameters import Setting, Value, spelled
 from graphbench.errors import InputError
 from graphbench.graph.options import GraphOptions
 from graphbench.measure.run import run
 from graphbench.plan.graphs import WithOptions
 from graphbench.plan.observer import Observer
-from graphbench.plan.options import DEFAULT_GRAPH, Options
+from graphbench.plan.options import DEFAULT_GRAPH, Options, Terms
 from graphbench.plan.plan import Plan
-from graphbench.report import summary
+from graphbench.report import formats, summary
+from graphbench.report.decisions import comparison_fields
 from graphbench.report.formats.json import cell_fields
 from graphbench.results.record import Record
+from graphbench.results.selection import plainest
 from graphbench.results.store import Store
 from graphbench.text import printable
 
@@ -43,10 +48,32 @@ class Frame(Protocol):
 GraphLike: TypeAlias = (
     "str | PathLike[str] | sparray[Any, Any] | spmatrix[Any] | Graph[Any] | Frame"
 )
+DriverLike: TypeAlias = str | type[Driver] | Driver
+Records: TypeAlias = Iterable[Record] | str | PathLike[str]  # or a store
 
-__all__ = ["Record", "benchmark", "summarize"]
+__all__ = ["Record", "benchmark", "compare", "render", "summarize"]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
+def _taking(*described: type, without: Collection[str]) -> Callable[[_Function], _Function]:
+    """Spell out a function's `**options`, for `help` and for completion."""
+
+    def spelled_out(function: _Function) -> _Function:
+        *own, _ = signature(function).parameters.values()
+        options = [
+            Parameter(each.name, Parameter.KEYWORD_ONLY, default=each.default, annotation=each.type)
+            for kind in described
+            for each in fields(kind)
+            if each.name not in ("graphs", "baseline", *without)
+        ]
+        function.__dict__["__signature__"] = signature(function).replace(parameters=own + options)
+        return function
+
+    return spelled_out
+
+
+@_taking(Options, without=())
 def benchmark(
     graph: GraphLike | list[GraphLike] = DEFAULT_GRAPH,
     *,
@@ -57,15 +84,93 @@ def benchmark(
     """Time drivers on one graph or a list of them, and check every answer.
 
     A graph is whatever `--graph` takes, a data frame, a SciPy sparse matrix or a NetworkX graph.
-    `graph_options` are those that may follow a path, such as a table's columns. The other
-    arguments are the options of `graphbench run`; nothing is stored unless `store` names a file.
+    `graph_options` are those that may follow a path, such as a table's columns. A driver is
+    whatever `--driver` takes, or a Driver class or instance. The other arguments are the options of
+    `graphbench run`; nothing is stored unless `store` names a file.
 
     Returns a record for each case and round. A wrong answer or a failure is a record's `status`,
     not an exception. Raises InputError for bad arguments or input.
     """
+    signature(benchmark).bind(**options)
+    with _logged() as logger:
+        run([_plan(graph, graph_options, options)], _opened(store), logger)
+    return logger.records
+
+
+@_taking(Options, Terms, without=("drivers", "runs", "rounds", "answers"))
+def compare(
+    base: DriverLike,
+    variant: DriverLike,
+    graph: GraphLike | list[GraphLike] = DEFAULT_GRAPH,
+    *,
+    graph_options: Mapping[str, Value | None] | None = None,
+    store: str | PathLike[str] | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Decide whether `variant` is faster than `base`, slower, or the same.
+
+    Returns what `graphbench compare --json` prints. The arguments are as for `benchmark`.
+    """
+    signature(compare).bind(base, variant, **options)
+    terms = {name: options.pop(name) for name in schema.flags(Terms) if name in options}
+    sides = [Setting.parse(each) if isinstance(each, str) else each for each in (base, variant)]
+    plan = _plan(graph, graph_options, options | {"drivers": sides, "runs": 1})
+    with _logged() as logger:
+        chosen = Terms(**schema.options(Terms, {k: _plain(k, v) for k, v in terms.items()}))
+        comparison, spent_s = deciding.compare(plan, chosen, _opened(store), logger)
+    return comparison_fields(comparison) | {"spent_s": round(spent_s, 1)}
+
+
+def summarize(
+    records: Records,
+    *,
+    baseline: str | None = None,
+    statistic: str = "median",
+    rank_unchecked: bool = False,
+) -> list[dict[str, Any]]:
+    """The rows of `graphbench report --format csv`, ready for `pandas.DataFrame`."""
+    found = summary.summarize(
+        _ordered(records), baseline=baseline, statistic=statistic, rank_unchecked=rank_unchecked
+    )
+    return [cell_fields(*place) for place in found.cells()]
+
+
+def render(
+    records: Records,
+    format: str = "table",
+    *,
+    baseline: str | None = None,
+    statistic: str = "median",
+    rank_unchecked: bool = False,
+    full: bool = False,
+) -> str:
+    """What `graphbench report` writes, as table, markdown, csv, json, latex or html."""
+    if not (ordered := _ordered(records)):
+        raise InputError("there are no records. Pass those of `benchmark`, or a store's path.")
+    found = summary.summarize(
+        ordered,
+        baseline=baseline,
+        statistic=statistic,
+        rank_unchecked=rank_unchecked,
+    )
+    return formats.render(formats.choose(format, None, as_json=False), found, full=full)
+
+
+def _ordered(records: Records) -> list[Record]:
+    if isinstance(records, str | PathLike):
+        return plainest(Store(Path(records)).records())
+    return sorted(records, key=lambda record: record.started_at)
+
+
+def _opened(store: str | PathLike[str] | None) -> Store | None:
+    return None if store is None else Store(Path(store))
+
+
+def _plan(
+    graph: object, graph_options: Mapping[str, Value | None] | None, options: Mapping[str, Any]
+) -> Plan:
     if isinstance(graph, list | tuple) and not graph:
         raise InputError("the list of graphs is empty. Pass at least one.")
-    signature(benchmark).bind(**options)
     given = {name: _plain(name, value) for name, value in options.items()}
     given = {name: v for name, v in given.items() if v not in (None, []) or getattr(Options, name)}
     graphs: list[object] = [*graph] if isinstance(graph, list | tuple) else [graph]
@@ -73,30 +178,30 @@ def benchmark(
         pairs = {k: "none" if v is None else spelled(v) for k, v in graph_options.items()}
         chosen = schema.from_pairs(GraphOptions, pairs, "graph option")
         graphs = [WithOptions(each, chosen) for each in graphs]
-    plan, logger = Plan(graphs=graphs, **schema.options(Options, given)), _Logger()
+    given = schema.options(Options, given)
+    classes: dict[str, Origin] = {}
+    given["drivers"] = [_setting(each, classes) for each in given.get("drivers", ())]
+    return Plan(graphs=graphs, classes=classes, **given)
+
+
+def _setting(driver: object, classes: dict[str, Origin]) -> str | Setting:
+    if isinstance(driver, str | Setting):
+        return driver
+    kind, params = (type(driver), driver.params) if isinstance(driver, Driver) else (driver, {})
+    if not (isinstance(kind, type) and issubclass(kind, Driver)):
+        raise InputError(f"{driver!r} is not a driver. Pass a name, or a subclass of Driver.")
+    origin = sending.origin_of(kind)
+    if classes.setdefault(kind.__name__, origin) != origin:
+        raise InputError(f"two drivers are called {kind.__name__}. Rename one class.")
+    return Setting(kind.__name__, params)
+
+
+@contextmanager
+def _logged() -> Iterator[_Logger]:
     try:
-        run([plan], None if store is None else Store(Path(store)), logger)
+        yield _Logger()
     except Unavailable as error:
         raise InputError(str(error)) from error
-    return logger.records
-
-
-*_OWN, _ = signature(benchmark).parameters.values()
-_OPTIONS = [
-    Parameter(each.name, Parameter.KEYWORD_ONLY, default=each.default, annotation=each.type)
-    for each in fields(Options)
-    if each.name not in ("graphs", "baseline")
-]
-benchmark.__dict__["__signature__"] = signature(benchmark).replace(parameters=_OWN + _OPTIONS)
-
-
-def summarize(
-    records: Iterable[Record], *, baseline: str | None = None, statistic: str = "median"
-) -> list[dict[str, Any]]:
-    """The rows of `graphbench report --format csv`, ready for `pandas.DataFrame`."""
-    ordered = sorted(records, key=lambda record: record.started_at)
-    cells = summary.summarize(ordered, baseline=baseline, statistic=statistic).cells()
-    return [cell_fields(*place) for place in cells]
 
 
 class _Logger(Observer):
@@ -108,6 +213,9 @@ class _Logger(Observer):
 
     def note(self, message: str) -> None:
         logging.getLogger("graphbench").warning("%s", printable(message))
+
+    def raised(self, message: str) -> None:
+        logging.getLogger("graphbench").error("%s", "\n".join(map(printable, message.splitlines())))
 
     def starting(self, step: str) -> None:
         logging.getLogger("graphbench").info("%s", printable(step))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -90,20 +89,6 @@ def options(described: type[Any], given: Mapping[str, Any]) -> dict[str, Any]:
                 value = parse_size(value)
         found[name] = checked(value, shapes(described)[name], flag.name)
     return found
-
-
-def split_pairs(text: str) -> tuple[str, dict[str, str]]:
-    """The name and the pairs of `NAME:key=value:key=value`."""
-    name, _, rest = text.partition(":")
-    pairs: dict[str, str] = {}
-    for pair in re.split(r":(?=[\w-]+=)", rest) if rest else ():
-        key, has_value, value = pair.partition("=")
-        if not has_value:
-            raise InputError(f"{text}: write a parameter as key=value, as in {name}:{key}=1.")
-        if key in pairs:
-            raise InputError(f"{text}: {key} is set twice. Name {name} once for each value.")
-        pairs[key] = value
-    return name, pairs
 
 
 def from_pairs(described: type[T], pairs: Mapping[str, str], kind: str) -> T:

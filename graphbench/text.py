@@ -75,3 +75,17 @@ def listed(items: Iterable[str]) -> str:
 
 def joined(*clauses: str) -> str:
     return "; ".join(filter(None, clauses))
+
+
+def split_pairs(text: str) -> tuple[str, dict[str, str]]:
+    """The name and the pairs of `NAME:key=value:key=value`."""
+    name, _, rest = text.partition(":")
+    pairs: dict[str, str] = {}
+    for pair in re.split(r":(?=[\w-]+=)", rest) if rest else ():
+        key, has_value, value = pair.partition("=")
+        if not has_value:
+            raise InputError(f"{text}: write a parameter as key=value, as in {name}:{key}=1.")
+        if key in pairs:
+            raise InputError(f"{text}: {key} is set twice. Name {name} once for each value.")
+        pairs[key] = value
+    return name, pairs

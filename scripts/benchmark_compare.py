@@ -22,10 +22,10 @@ from typing import Any
 from targets import Target, conclude
 
 _ROOT = Path(__file__).resolve().parent.parent
-_EXAMPLE = _ROOT / "docs" / "examples" / "own-program"
+EXAMPLE = _ROOT / "docs" / "examples" / "own-program"
 _GATE = "--graph kron:16 --fail-if-slower 5 --budget 30 --json --store trial.db"
 _PRINTING = 'printf("took'
-_PLANTED = "for (double end = start + 1.2 * (now_ms() - start); now_ms() < end;);\n"
+_PLANTED = "for (double end = start + {} * (now_ms() - start); now_ms() < end;);\n"
 # It spins and sleeps by turns, for 0.05 to 1 s at a time.
 _BURSTS = """
 import random, time
@@ -73,15 +73,20 @@ def main() -> None:
     conclude(*(target for subject in _SUBJECTS for target in _targets(subject, trials)))
 
 
-def _build_the_programs() -> None:
-    source, table = ((_EXAMPLE / name).read_text() for name in ("my_bfs.c", "graphbench.toml"))
+def slowed(source: str, factor: float) -> str:
+    """The example program, spinning until each run has taken this many times as long."""
     assert source.count(_PRINTING) == 1
-    shutil.copy(_EXAMPLE / "my_bfs.c", "my_bfs.c")
-    Path("slowed_bfs.c").write_text(source.replace(_PRINTING, _PLANTED + _PRINTING))
+    return source.replace(_PRINTING, _PLANTED.format(factor) + _PRINTING)
+
+
+def _build_the_programs() -> None:
+    source, table = ((EXAMPLE / name).read_text() for name in ("my_bfs.c", "graphbench.toml"))
+    shutil.copy(EXAMPLE / "my_bfs.c", "my_bfs.c")
+    Path("slowed_bfs.c").write_text(slowed(source, 1.2))
     for name in ("my_bfs", "slowed_bfs"):
         subprocess.run(["cc", "-O2", "-o", name, f"{name}.c"], check=True)
-    slowed = table.replace("mine", "mine-slowed").replace("my_bfs", "slowed_bfs")
-    Path("graphbench.toml").write_text(table + slowed)
+    other = table.replace("mine", "mine-slowed").replace("my_bfs", "slowed_bfs")
+    Path("graphbench.toml").write_text(table + other)
 
 
 @contextmanager

@@ -81,8 +81,7 @@ def _formats(folder: Path) -> list[Target]:
     for name in _OTHERS:
         save(graph, files[name], name)
     files["parquet"] = folder / "g.parquet"
-    tails, heads, weights = graph.edge_list()
-    table = pa.table({"source": tails, "target": heads, "weight": weights})
+    table = pa.table({"source": graph.tails(), "target": graph.targets, "weight": graph.weights})
     parquet.write_table(table, files["parquet"])
     costs = _costs("as", {name: (_OURS, file) for name, file in files.items()}, folder / "cache")
     mtx = costs.pop("mtx")

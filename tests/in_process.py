@@ -14,6 +14,7 @@ class InProcessWorker(Worker):
 
     def __init__(self, resources):
         self.is_sound, self._connection, self._requests = True, self, Requests()
+        self.resources = resources
         self._memory = MemoryWatch(os.getpid(), None)
         self._variables = resources.environment()
         del self._variables["NUMBA_NUM_THREADS"]  # which cannot change once Numba has started

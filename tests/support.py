@@ -72,7 +72,7 @@ def edge_lists(draw, weights=WEIGHTS, least_edges=0):
 
 def solve(name, algorithm, graph, source=None, **params):
     """A library driver's answer, in this process."""
-    driver = registry.create(_origins()[name], params)
+    driver = _origins()[name].create(params)
     posed = algorithms.named(algorithm)
     driver.start(posed.name)
     driver.problem = Problem(posed.name, graph, **posed.params)

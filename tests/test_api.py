@@ -11,7 +11,15 @@ from graphbench import InputError, Status, benchmark, summarize
 
 
 def test_the_public_names_are_few_and_all_there():
-    assert graphbench.__all__ == ["InputError", "Record", "Status", "benchmark", "summarize"]
+    assert graphbench.__all__ == [
+        "InputError",
+        "Record",
+        "Status",
+        "benchmark",
+        "compare",
+        "render",
+        "summarize",
+    ]
     assert all(hasattr(graphbench, name) for name in graphbench.__all__)
 
 

@@ -7,7 +7,7 @@ import igraph
 import numpy as np
 
 from graphbench.driver import Answer, Backend, LibraryDriver, Problem, Unsupported
-from graphbench_drivers import reasons
+from graphbench_drivers import reasons, transitivity
 
 
 class IGraph(LibraryDriver):
@@ -53,9 +53,8 @@ class IGraph(LibraryDriver):
             depths = np.full(self.problem.graph.vertices, np.inf)
             depths[order] = np.repeat(np.arange(len(layer_starts) - 1), np.diff(layer_starts))
             return Answer(values=depths)
-        if self.problem.algorithm == "tc":  # float64 gives the count back exactly, up to 10^14
-            degrees = self.problem.graph.out_degrees
-            return Answer(triangles=round(result * int((degrees * (degrees - 1) // 2).sum()) / 3))
+        if self.problem.algorithm == "tc":
+            return transitivity.triangles(self.problem.graph, result)
         if self.problem.algorithm == "pr":
             solver = "is solved by PRPACK, to a tighter tolerance that cannot be set"
             return Answer(values=np.array(result), solver=solver)
@@ -65,6 +64,4 @@ class IGraph(LibraryDriver):
         return Answer(values=np.array(result))
 
     def notes(self) -> tuple[str, ...]:
-        if self.problem.algorithm == "tc":
-            return ("the call gives the transitivity, from which the count follows",)
-        return ()
+        return (transitivity.NOTE,) * (self.problem.algorithm == "tc")

@@ -2,7 +2,7 @@
 
 import sys
 from importlib import import_module
-from importlib.metadata import version
+from importlib.metadata import EntryPoint, entry_points, version
 from typing import Any
 
 import networkx as nx
@@ -12,7 +12,9 @@ from graphbench.driver import (
     Answer,
     Backend,
     LibraryDriver,
+    Parameter,
     Problem,
+    Unavailable,
     Unsupported,
 )
 from graphbench_drivers import reasons
@@ -23,15 +25,28 @@ class NetworkX(LibraryDriver):
     honours = ("damping",)
     lacks = {
         "cdlp": "its label propagation is semi-synchronous and runs to the end, unlike LDBC's",
-        "iterations": "its PageRank gives no ranks unless it has converged",
+        "iterations": reasons.MUST_CONVERGE,
     }
+    parameters = (Parameter("backend", str, "one to dispatch to, such as cugraph", tunable=False),)
 
     def probe(self) -> Backend:
-        return Backend(nx.__version__, {name: version(name) for name in ("numpy", "scipy")})
+        libraries = {name: version(name) for name in ("numpy", "scipy")}
+        if "backend" in self.params and (package := self._backend().dist):
+            self._backend().load()
+            libraries[package.name] = package.version
+        return Backend(nx.__version__, libraries)
+
+    def _backend(self) -> EntryPoint:
+        name, known = str(self.params["backend"]), entry_points(group="networkx.backends")
+        if name not in known.names:
+            others = ", ".join(sorted(known.names - {"nx_loopback"})) or "none"
+            raise Unavailable(f"NetworkX has no backend {name!r}. Install it; there are: {others}")
+        return known[name]
 
     def start(self, algorithm: str) -> None:
         # Or the environment could hand the calls to nx-cugraph, under NetworkX's name.
-        nx.config.backend_priority = []
+        if hasattr(nx, "config"):  # from 3.3
+            nx.config.backend_priority = []
         if algorithm == "pr":
             import_module("scipy.sparse")  # which pagerank would do inside its first run
 
@@ -46,28 +61,40 @@ class NetworkX(LibraryDriver):
             self._graph.add_edges_from(zip(*columns, strict=True))
         else:
             self._graph.add_weighted_edges_from(zip(*columns, strict=True))
+        if "backend" in self.params:  # now, and not in every call
+            kept = None if graph.weights is None else {"weight": 1}
+            self._graph = self._backend().load().convert_from_nx(self._graph, edge_attrs=kept)
 
     def solve(self, source: int | None) -> Any:
+        try:
+            return self._call(source, {"backend": b} if (b := self.params.get("backend")) else {})
+        except NotImplementedError as error:
+            raise Unsupported(" ".join(str(error).split())) from error
+
+    def _call(self, source: int | None, by: dict[str, Any]) -> Any:
         graph: Any = self._graph
-        match self.problem.algorithm:
+        problem = self.problem
+        match problem.algorithm:
             case "bfs":
-                return nx.single_source_shortest_path_length(graph, source)
+                return nx.single_source_shortest_path_length(graph, source, **by)
             case "sssp":
-                return nx.single_source_dijkstra_path_length(graph, source)
+                return nx.single_source_dijkstra_path_length(graph, source, **by)
             case "pr":  # NetworkX multiplies its tolerance by n
-                tolerance = self.problem.tolerance / len(graph)
-                damping, most = self.problem.damping, self.problem.max_iterations
-                return nx.pagerank(graph, damping, max_iter=most, tol=tolerance, weight=None)
+                tol, most = problem.tolerance / problem.graph.vertices, problem.max_iterations
+                return nx.pagerank(
+                    graph, problem.damping, max_iter=most, tol=tol, weight=None, **by
+                )
             case "tc":
-                return nx.triangles(graph)
-            case "wcc" if graph.is_directed():
-                return list(nx.weakly_connected_components(graph))
+                return nx.triangles(graph, **by)
+            case "wcc" if problem.graph.directed:
+                return list(nx.weakly_connected_components(graph, **by))
             case "wcc":
-                return list(nx.connected_components(graph))
+                return list(nx.connected_components(graph, **by))
             case "lcc":
-                return nx.clustering(graph)
+                return nx.clustering(graph, **by)
             case "bc":
-                return nx.betweenness_centrality_subset(graph, [source], graph)
+                everyone = range(problem.graph.vertices)
+                return nx.betweenness_centrality_subset(graph, [source], everyone, **by)
             case other:
                 raise Unsupported(f"it has no {other}")
 
@@ -81,9 +108,10 @@ class NetworkX(LibraryDriver):
         if self.problem.algorithm == "bc":
             scale = 1 if self.problem.graph.directed else 0.5
             return Answer(values=values, scale=scale, limit=sys.float_info.max)
-        return Answer(values=values)
+        is_single = self.params.get("backend") == "cugraph"
+        return Answer(values=values, precision="float32" if is_single else "float64")
 
     def notes(self) -> tuple[str, ...]:
-        if self.problem.algorithm == "pr":
+        if self.problem.algorithm == "pr" and "backend" not in self.params:
             return ("each call converts the graph to a SciPy matrix, inside the clock",)
         return ()

@@ -1,6 +1,7 @@
 """Why a backend is not given a problem, where several have the same reason."""
 
 ASYNCHRONOUS = "its label propagation is asynchronous and breaks ties at random, unlike LDBC's"
+MUST_CONVERGE = "its PageRank gives no ranks unless it has converged"
 UNDIRECTED_ONLY = "it has LDBC's clustering coefficient only on undirected graphs. Add --undirected"
 
 

@@ -8,6 +8,7 @@ from pkgutil import iter_modules
 from graphbench import schema
 from graphbench.algorithms.base import Algorithm
 from graphbench.errors import InputError, unknown
+from graphbench.text import split_pairs
 
 DEFAULT = ("bfs", "sssp", "pr", "tc")
 
@@ -27,7 +28,7 @@ _BY_ANY_NAME = {
 
 def named(text: str) -> Algorithm:
     """From `NAME[:key=value...]`."""
-    name, pairs = schema.split_pairs(text)
+    name, pairs = split_pairs(text)
     if "=" in name:
         raise InputError(f"{text} is a parameter. Write NAME:a=1:b=2, with colons.")
     if name.lower() not in _BY_ANY_NAME:

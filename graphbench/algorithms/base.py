@@ -11,17 +11,18 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.algorithms.answer import Answer, Vector
-from graphbench.algorithms.question import Question, differences, malformation
+from graphbench.algorithms.question import Question, differences, malformation, shown
+from graphbench.answer import Answer, Vector
 from graphbench.graph.canonical import Graph
 from graphbench.graph.stored import StoredGraph
 from graphbench.status import Status
-from graphbench.text import joined
+from graphbench.text import joined, listed
 
 NO_ANSWER = "the driver gave no answer to check"
 
 Slip = tuple[str, Vector]  # what may have happened, and the result that would come of it
 
+_FIGURE_ERRORS = {"float64": 1e-8, "float32": 1e-3}
 _AS_IF = "it is as if "
 _MOST_ARCS_TO_SOLVE_AGAIN = 5_000_000  # for the sake of an explanation
 
@@ -80,6 +81,19 @@ class Algorithm(ABC):
     def from_file(self, answer: Answer) -> Answer:
         """What the numbers in a program's answer file mean. Raises ValueError if nothing."""
         return answer
+
+    def resolved(self, question: Question, answer: Answer) -> Answer:
+        """With the values that follow from another form of answer."""
+        return answer
+
+    @property
+    def figures(self) -> list[str]:
+        """Those of `summarize`, any of which a program may print."""
+        return list(self.summarize(np.zeros(1)))
+
+    def figure_error(self, question: Question, answer: Answer) -> float:
+        """The share by which a right answer's figures may be off."""
+        return _FIGURE_ERRORS[answer.precision] * self.is_rounded
 
     def whole(self, answer: Answer, graph: Graph) -> Vector | None:
         """The complete result, if the answer holds it. A reference has to."""
@@ -159,11 +173,17 @@ class Algorithm(ABC):
         is_whole = self.whole(answer, question.graph) is not None
         if fault := malformation(question, answer):
             return Verdict(Status.WRONG, fault)
-        if not (is_whole or answer.numbers.size or _counted(answer)):
+        if not (is_whole or answer.numbers.size or answer.figures or _counted(answer)):
             return Verdict(Status.UNCHECKED, NO_ANSWER)
         own = self.own_reference(question, answer)
         if (due := expected if own is None else own) is None:
             return Verdict(Status.UNCHECKED)
+        if fault := self._misprint(question, answer, due):
+            return Verdict(Status.WRONG, fault, own is not None, is_disagreement=own is None)
+        if answer.figures and not (is_whole or answer.numbers.size):
+            names = listed(dict.fromkeys(each.name for each in answer.figures))
+            detail = f"all that is revealed is what it prints ({names}), and that matches"
+            return Verdict(Status.PARTIAL, detail, own is not None)
         verdict = replace(self.compare(question, answer, due), is_variant=own is not None)
         if verdict.status is Status.WRONG:
             slips = () if _counted(answer) else self.slips(question, answer, due)
@@ -177,6 +197,15 @@ class Algorithm(ABC):
         if answer.values is None:
             extent = f"{_counted(answer)}, which is all that is revealed, matches"
         return replace(verdict, status=Status.PARTIAL, detail=joined(extent, answer.assurance))
+
+    def _misprint(self, question: Question, answer: Answer, expected: Vector) -> str:
+        due = self.summarize(expected) if answer.figures else {}
+        for name, value, print_error in answer.figures:
+            right = due[name] or 0
+            share = 0 if name == "reached" else self.figure_error(question, answer)
+            if not abs(value - right) <= print_error + share * right:
+                return f"it prints {value:.15g} for {name}, expected {shown(right)}"
+        return ""
 
 
 def _counted(answer: Answer) -> str:

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.algorithms.answer import Answer, Vector
 from graphbench.algorithms.base import (
     Algorithm,
     Slip,
@@ -25,6 +24,7 @@ from graphbench.algorithms.base import (
     within,
 )
 from graphbench.algorithms.question import Question
+from graphbench.answer import Answer, Vector
 from graphbench.graph.canonical import Graph
 from graphbench.status import Status
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphbench.algorithms.answer import Answer, Vector
 from graphbench.algorithms.question import Question, differences
 from graphbench.algorithms.traversal import Traversal, least_offers, unfounded
+from graphbench.answer import Answer, Vector
 
 
 class BreadthFirstSearch(Traversal):

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphbench.algorithms import wedges
-from graphbench.algorithms.answer import Answer, Vector
 from graphbench.algorithms.base import Algorithm, Slip, Verdict, plain_number, within
 from graphbench.algorithms.question import Question
+from graphbench.answer import Answer, Vector
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.algorithms.answer import Answer, Vector
 from graphbench.algorithms.base import Algorithm, Slip, Verdict, class_sizes
 from graphbench.algorithms.question import Question, examples
+from graphbench.answer import Answer, Vector
 from graphbench.graph.canonical import Graph
 
 

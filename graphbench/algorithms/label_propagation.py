@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.algorithms.answer import Answer, Vector
 from graphbench.algorithms.base import Algorithm, Slip, Verdict, class_sizes
 from graphbench.algorithms.question import Question, differences, shown
+from graphbench.answer import Answer, Vector
 from graphbench.schema import Count
 from graphbench.status import Status
 from graphbench.text import counted

@@ -8,7 +8,6 @@ at a hub excuse so much that a wrong answer would pass, each vertex's own equati
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,7 +17,6 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from graphbench.algorithms.answer import Answer, StoppingRule, Vector
 from graphbench.algorithms.base import (
     Algorithm,
     Slip,
@@ -29,14 +27,11 @@ from graphbench.algorithms.base import (
 )
 from graphbench.algorithms.power_iteration import PowerIteration
 from graphbench.algorithms.question import Question, differences, examples
+from graphbench.answer import DAMPING, TOLERANCE, Answer, StoppingRule, Vector, most_steps
 from graphbench.graph.canonical import Graph
 from graphbench.schema import Count
 from graphbench.status import Status
 from graphbench.text import counted
-
-DAMPING = 0.85
-TOLERANCE = 1e-6
-MAX_ITERATIONS = 200
 
 Damping = Annotated[float, Meta(gt=0, le=0.999, description="more than 0, and at most 0.999")]
 
@@ -78,8 +73,10 @@ class PageRank(Algorithm):
 
     @property
     def most_steps(self) -> int:
-        slower = max(1, math.log(DAMPING) / math.log(self.damping))
-        return self.iterations or math.ceil(MAX_ITERATIONS * slower)
+        return most_steps(self.iterations, self.damping)
+
+    def figure_error(self, question: Question, answer: Answer) -> float:
+        return _RANK_BOUND
 
     def edges_done(self, question: Question, result: Vector | None) -> int:
         return question.graph.edges * (self.iterations or 1)
@@ -107,7 +104,8 @@ class PageRank(Algorithm):
         """Of the iterates at which the backend's own rule may stop, the nearest to its answer."""
         if answer.rule is None:
             return None
-        if answer.solver or self.iterations:  # a solver takes other steps, to the same end
+        # A solver takes other steps, to the same end.
+        if answer.solver or self.iterations or answer.values is None:
             return self.solve(question, answer.rule)
         nearest, least_error = None, np.inf
         for iterate in self._power(question.graph, answer.rule).stops():

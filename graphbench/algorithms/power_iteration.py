@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphbench.algorithms.answer import StoppingRule, Vector
+from graphbench.answer import StoppingRule, Vector
 from graphbench.graph.canonical import Graph
 
 if TYPE_CHECKING:

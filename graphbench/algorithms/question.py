@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.algorithms.answer import Answer
+from graphbench.answer import Answer
 from graphbench.graph.canonical import Graph
 from graphbench.graph.ids import VertexIds
 

@@ -11,9 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphbench.algorithms.answer import Answer, Vector
 from graphbench.algorithms.question import Question, differences, examples, shown
 from graphbench.algorithms.traversal import Traversal, least_offers, unfounded
+from graphbench.answer import Answer, Vector
 from graphbench.graph.canonical import Graph
 
 _EXACT_BELOW = {"float32": 2.0**24, "float64": 2.0**53}
@@ -58,6 +58,10 @@ class ShortestPaths(Traversal):
             least, most = map(answer.at_revealed, _bracket(question, expected, rounding))
             differs &= ~(may_round & (least - printing <= found) & (found <= most + printing))
         return differences(question, answer, due, differs)
+
+    def figure_error(self, question: Question, answer: Answer) -> float:
+        is_exact = question.graph.has_integer_weights and answer.precision == "float64"
+        return 2.0**-48 if is_exact else super().figure_error(question, answer)
 
     def refute(self, question: Question, result: Vector) -> str:
         graph, farthest = question.graph, result[np.isfinite(result)].max(initial=0)

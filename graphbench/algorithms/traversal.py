@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.algorithms.answer import Answer, Vector
+from graphbench.algorithms import tree
 from graphbench.algorithms.base import (
     Algorithm,
     Slip,
@@ -20,6 +20,7 @@ from graphbench.algorithms.base import (
     plain_number,
 )
 from graphbench.algorithms.question import Question, examples, shown
+from graphbench.answer import Answer, Vector
 from graphbench.graph.canonical import Graph
 
 
@@ -44,6 +45,16 @@ class Traversal(Algorithm):
 
     def from_file(self, answer: Answer) -> Answer:
         return replace(answer, values=np.where(answer.numbers == -1, np.inf, answer.numbers))
+
+    def resolved(self, question: Question, answer: Answer) -> Answer:
+        if answer.parents is None:
+            return answer
+        try:
+            values = tree.distances(question, answer.parents)
+        except tree.Invalid as fault:
+            return replace(answer, parents=None, objection=f"it is no search tree: {fault}")
+        suspect = "these are the depths in its tree, which is valid but not one of shortest paths"
+        return replace(answer, parents=None, values=values, suspect=suspect)
 
     def overflow(self, question: Question, answer: Answer, expected: Vector) -> str:
         if (farthest := expected[np.isfinite(expected)].max()) < answer.limit:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphbench.algorithms import wedges
-from graphbench.algorithms.answer import Answer, Vector
 from graphbench.algorithms.base import Algorithm, Slip, Verdict, plain_number
 from graphbench.algorithms.question import Question, differences
+from graphbench.answer import Answer, Vector
 from graphbench.graph.canonical import Graph
 from graphbench.graph.stored import StoredGraph
 from graphbench.status import Status

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from graphbench.cli import compare, datasets, drivers, report, results, run, tune
+from graphbench.cli import compare, datasets, drivers, history, report, results, run, tune
 from graphbench.errors import InputError
 from graphbench.version import VERSION
 
@@ -21,6 +21,7 @@ app.command()(run.run)
 app.command()(report.report)
 app.command()(compare.compare)
 app.command()(tune.tune)
+app.command()(history.history)
 app.add_typer(results.app, name="results")
 app.add_typer(datasets.app, name="datasets")
 app.add_typer(drivers.app, name="drivers")

@@ -34,11 +34,12 @@ def compare(
       graphbench compare native native:delta=8 --algo sssp --graph kron:16
       graphbench compare old new --fail-if-slower 5 --format markdown
     """
-    from graphbench.cli import deciding, measuring, output, views
+    from graphbench.cli import deciding, measuring, output
     from graphbench.decide.compare import compare
     from graphbench.decide.labels import compare_labels
     from graphbench.driver.parameters import Setting
     from graphbench.plan.plan import Plan
+    from graphbench.report import decisions
     from graphbench.results.selection import Selection
     from graphbench.results.store import Store
 
@@ -56,9 +57,9 @@ def compare(
         with measuring.watched() as display:
             comparison, spent_s = compare(plan, terms, Store(store), display)
 
-    view = views.of_comparison(comparison)
+    view = decisions.of_comparison(comparison)
     if chosen == "json":
-        found = views.comparison_fields(comparison) | {"spent_s": spent_s and round(spent_s, 1)}
+        found = decisions.comparison_fields(comparison) | {"spent_s": spent_s and round(spent_s, 1)}
         output.deliver(json.dumps(found, indent=2) + "\n", destination)
         for remark in view.remarks:
             output.note(remark)

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from graphbench.cli import output
 from graphbench.cli.measuring import FAILED, WRONG
-from graphbench.cli.views import View
 from graphbench.decide.comparison import Comparison
+from graphbench.report.decisions import View
 from graphbench.report.formats import markdown, table
 from graphbench.status import Status
 from graphbench.text import printable
@@ -19,7 +19,7 @@ SLOWER, MAYBE_SLOWER = 5, 6
 
 
 def exit_code(comparison: Comparison, *, is_gate: bool) -> int:
-    if not comparison.status.ranked:
+    if comparison.failure:
         return WRONG if comparison.status is Status.WRONG else FAILED
     if is_gate and comparison.slower:
         return SLOWER

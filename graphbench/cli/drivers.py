@@ -37,7 +37,7 @@ def drivers(
     from graphbench.plan.systems import Systems
 
     systems, plan = Systems(), Plan(**given)
-    found = systems.named(plan, systems.origins(plan.config))
+    found = systems.named(plan, systems.origins(plan))
     if as_json:
         output.show_json([_facts(system) for system in found])
         return

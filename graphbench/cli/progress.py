@@ -54,6 +54,10 @@ class Display(Observer):
     def note(self, message: str) -> None:
         output.note(message)
 
+    def raised(self, message: str) -> None:
+        for line in message.splitlines():
+            self.note(line)
+
     def downloading(self, name: str, done_bytes: int, total_bytes: int | None) -> None:
         size = byte_size(total_bytes) if total_bytes else "size not stated"
         if name != self._download:

@@ -7,6 +7,7 @@ import typer
 
 from graphbench.cli import completion, options
 from graphbench.cli.options import Many, option
+from graphbench.plan.options import Terms
 from graphbench.results.selection import Selection
 
 
@@ -34,6 +35,7 @@ def report(
     plot_format: Annotated[
         Many, option("--plot-format", "F", "pdf, svg or png.  [default: pdf]")
     ] = None,
+    rank_unchecked: Annotated[bool, options.flag("rank_unchecked", Terms)] = False,
     *,
     selected: options.Selected,
     store: options.StorePath = options.DEFAULT_STORE,
@@ -61,13 +63,14 @@ def report(
     records = Selection(**selected).require(stored)
     if "made_by" not in selected and len(chosen_records := plainest(records)) < len(records):
         left_out = counted(len(records) - len(chosen_records), "record")
-        output.note(f"Leaving out {left_out} of compare and tune; --made-by shows them.")
+        output.note(f"Leaving out {left_out} of compare, tune and history; --made-by shows them.")
         records = chosen_records
     summary = summarize(
         records,
         baseline=baseline,
         statistic=statistic,
         group_by=split_commas(group_by or ()),
+        rank_unchecked=rank_unchecked,
         tunings=[record for record in stored if record.tuning],
     )
 

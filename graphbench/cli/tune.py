@@ -16,7 +16,9 @@ def tune(
         str, options.driver_argument("D", "NAME, or NAME:key=value to start from there.")
     ],
     given: Annotated[Given, From(Options, ("drivers", "rounds", "baseline", "answers"))],
-    given_terms: Annotated[Given, From(Terms, ("fail_if_slower", "statistic"), budget=120)],
+    given_terms: Annotated[
+        Given, From(Terms, ("fail_if_slower", "statistic", "rank_unchecked"), budget=120)
+    ],
     param: Annotated[
         Many, option("--param", "NAME[=A,B]", "Search only this, or only these values of it.")
     ] = None,
@@ -33,11 +35,12 @@ def tune(
     Example:
       graphbench tune native --algo sssp --graph kron:16,grid:16
     """
-    from graphbench.cli import deciding, measuring, output, views
+    from graphbench.cli import deciding, measuring, output
     from graphbench.decide.search import NoBaseline
     from graphbench.decide.tune import tune
     from graphbench.driver.parameters import Setting
     from graphbench.plan.plan import Plan
+    from graphbench.report import decisions
     from graphbench.results.store import Store
     from graphbench.status import Status
 
@@ -52,8 +55,8 @@ def tune(
         raise typer.Exit(measuring.WRONG if is_wrong else measuring.FAILED) from error
 
     if chosen == "json":
-        output.deliver(json.dumps(views.tuning_fields(tuning), indent=2) + "\n", destination)
+        output.deliver(json.dumps(decisions.tuning_fields(tuning), indent=2) + "\n", destination)
     else:
-        deciding.show(views.of_tuning(tuning), chosen, destination)
+        deciding.show(decisions.of_tuning(tuning), chosen, destination)
     codes = [deciding.exit_code(each, is_gate=False) for each in tuning.confirmations]
     raise typer.Exit(min(filter(None, codes), default=0))

@@ -27,13 +27,17 @@ _DEFAULT_SOURCES = 3
 _PAIRS_TO_ALLOW_FOR = 12  # a pair's runs are cut short so that the budget holds about this many
 
 
-def compare(plan: Plan, terms: Terms, store: Store, observer: Observer) -> tuple[Comparison, float]:
+def compare(
+    plan: Plan, terms: Terms, store: Store | None, observer: Observer
+) -> tuple[Comparison, float]:
     """The plan's second driver against its first, and the seconds that it took."""
     with machine_to_ourselves(observer):
-        loop = Loop(Systems(), Session("compare"), store.add, observer, terms.budget)
+        keep = store.add if store else len
+        loop = Loop(Systems(observer), Session("compare"), keep, observer, terms.budget)
         base, variant = loop.systems.named(plan, plan.drivers)
         pairs = [Pairs(plan, each, (base, variant), terms) for each in posed(plan, loop)]
-        store.require_writable()
+        if store:
+            store.require_writable()
         findings = settle(pairs, loop)
     return Comparison(base.name, variant.name, terms, findings), loop.spent_s
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from graphbench.plan.options import Terms
-from graphbench.results.record import EMULATED, Record
+from graphbench.results.record import EMULATED, Record, is_ranked
 from graphbench.stats.speedup import Speedup, overall
 from graphbench.stats.times import Samples
 from graphbench.stats.verdict import Verdict, allows_slowdown, verdict_of
@@ -28,6 +28,10 @@ class Finding:
     is_cut_off: bool = False
     notes: tuple[str, ...] = ()
 
+    @property
+    def has_failed(self) -> bool:
+        return not (self.status.ranked or self.speedup)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -40,6 +44,12 @@ class Comparison:
     @property
     def status(self) -> Status:
         return worst(finding.status for finding in self.findings)
+
+    @property
+    def failure(self) -> Status | None:
+        return (
+            worst(failed) if (failed := [f.status for f in self.findings if f.has_failed]) else None
+        )
 
     @property
     def speedup(self) -> Speedup | None:
@@ -68,17 +78,16 @@ class Comparison:
         return any(allows_slowdown(each.speedup, self.terms.margin) for each in self.findings)
 
 
-def obstacle(base: Sequence[Record], variant: Sequence[Record]) -> tuple[Status, str]:
+def obstacle(base: Sequence[Record], variant: Sequence[Record], terms: Terms) -> tuple[Status, str]:
     """The worst status, and why these records' times cannot be compared, if they cannot."""
     sides = {"base": base, "variant": variant}
     status = worst(record.status for records in sides.values() for record in records)
-    if not status.ranked:
-        return status, next(
-            f"the {side}, {record.setting}: {record.detail}"
-            for side, records in sides.items()
-            for record in records
-            if record.status is status
-        )
+    for side, records in sides.items():
+        for record in (each for each in records if each.status is status):
+            if not is_ranked(record, unchecked_too=terms.rank_unchecked):
+                may_rank = is_ranked(record, unchecked_too=True)
+                advice = ". --rank-unchecked compares it all the same" * may_rank
+                return status, f"the {side}, {record.setting}: {record.detail}{advice}"
     for record in (each for each in (*base, *variant) if each.is_emulated):
         return Status.UNSUPPORTED, f"{record.setting}: {EMULATED}"
     if base and variant and base[-1].stopping_rule != variant[-1].stopping_rule:
@@ -89,6 +98,7 @@ def obstacle(base: Sequence[Record], variant: Sequence[Record]) -> tuple[Status,
 
 def caveats(base: Record, variant: Record) -> tuple[str, ...]:
     applies = {
+        "no answer was checked": Status.UNCHECKED in (base.status, variant.status),
         "only a part of the answer is revealed, and so checked": (
             Status.PARTIAL in (base.status, variant.status)
         ),

@@ -48,7 +48,7 @@ def compare_labels(records: Sequence[Record], base: str, variant: str, terms: Te
         elif key in bases:  # or a variant could pass by never having run its worst case
             missing = f"{variant!r} has no such run. Run it, or leave it out with --graph or --algo"
             findings.append(Finding(example.problem, name, Status.UNCHECKED, missing))
-        elif (fault := obstacle([], _of_latest_version(variants[key])))[0] is Status.WRONG:
+        elif (fault := obstacle([], _of_latest_version(variants[key]), terms))[0] is Status.WRONG:
             findings.append(Finding(example.problem, name, *fault))
     return Comparison(base, variant, terms, findings, is_interleaved=False)
 
@@ -73,7 +73,7 @@ def _finding(
     latest = [_of_latest_version(side) for side in (base, variant)]
     has_older = sum(map(len, latest)) < len(base) + len(variant)
     base, variant = map(without_superseded, latest)
-    found = Finding(base[0].problem, name, *obstacle(base, variant))
+    found = Finding(base[0].problem, name, *obstacle(base, variant, terms))
     if found.detail:
         return found
     samples = Samples(base, terms.statistic), Samples(variant, terms.statistic)

@@ -19,7 +19,7 @@ from graphbench.plan.options import Terms
 from graphbench.plan.plan import Plan
 from graphbench.plan.rounds import Round, Turn
 from graphbench.plan.workload import Source, Workload
-from graphbench.results.record import Record
+from graphbench.results.record import Record, is_ranked
 from graphbench.stats.speedup import Speedup, by_pairs
 from graphbench.stats.times import Samples
 from graphbench.status import Status
@@ -59,7 +59,8 @@ class Pairs:
     are_together: bool = True
 
     def __post_init__(self) -> None:
-        self.is_paced = all(system.traits.can_be_paced for system in self.systems)
+        self.are_programs = all(system.traits.is_process for system in self.systems)
+        self.is_paced = all(self.workload.algorithm.name in s.traits.paced for s in self.systems)
 
     def next(self, most_s: float) -> Pair:
         number, sources = len(self.played) + 1, self.workload.sources
@@ -72,10 +73,8 @@ class Pairs:
         return [r for pair in self.played for key, r in pair.records.items() if key[0] == side]
 
     def finding(self, error_rate: float) -> Finding:
-        base, variant = self.records(BASE), self.records(VARIANT)
-        found = Finding(
-            str(self.workload.algorithm), self.workload.loaded.name, *obstacle(base, variant)
-        )
+        base = self.records(BASE)
+        found = self.finding_of(base, self.records(VARIANT), error_rate)
         if seconds := self.played[-1].cut_off_after_s:
             return replace(
                 found,
@@ -85,16 +84,22 @@ class Pairs:
                 speedup=Speedup(1 / self.terms.cutoff, (0, 1 / self.terms.cutoff)),
                 is_cut_off=True,
             )
-        if found.detail:
+        if found.detail or (self.are_together and (self.is_paced or not self.are_programs)):
+            return found
+        note = "the programs could not alternate single runs, which is noisier"
+        if not self.are_together:
+            note = "the two did not fit in memory together, and took turns"
+        return replace(found, notes=(*found.notes, note))
+
+    def finding_of(self, base: list[Record], variant: list[Record], error_rate: float) -> Finding:
+        names = str(self.workload.algorithm), self.workload.loaded.name
+        if (found := Finding(*names, *obstacle(base, variant, self.terms))).detail:
             return found
         samples = Samples(base, self.terms.statistic), Samples(variant, self.terms.statistic)
-        notes = caveats(base[-1], variant[-1])
-        if not self.are_together:
-            notes += ("the two did not fit in memory together, and took turns",)
-        elif self.played[-1].reuses_workers and not self.is_paced:
-            notes += ("the programs could not alternate single runs, which is noisier",)
-        speedup = by_pairs(*samples, error_rate, are_sources_apart=self.played[-1].reuses_workers)
-        return replace(found, speedup=speedup, samples=samples, notes=notes)
+        speedup = by_pairs(*samples, error_rate, are_sources_apart=self.are_programs)
+        return replace(
+            found, speedup=speedup, samples=samples, notes=caveats(base[-1], variant[-1])
+        )
 
 
 @dataclass(eq=False, kw_only=True)
@@ -111,7 +116,7 @@ class Pair(Round):
 
     @property
     def reuses_workers(self) -> bool:
-        return all(system.traits.is_process for system in self.systems)
+        return self.of.are_programs
 
     def turns(self, elapsed_s: Callable[[], float]) -> Iterator[Turn]:
         """The base leads the first pair, to set the cut-off."""
@@ -120,7 +125,8 @@ class Pair(Round):
             for turn in self._sweeps(sides, elapsed_s):
                 yield turn
                 record = self.records[turn.side, turn.source]
-                if not (record.status.ranked or _is_unfinished(record)):
+                is_taken = is_ranked(record, unchecked_too=self.of.terms.rank_unchecked)
+                if not (is_taken or _is_unfinished(record)):
                     if not self._falls_back(record.status):
                         yield from self._winding_up(1 - turn.side, turn.source)
                     return

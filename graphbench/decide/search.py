@@ -11,8 +11,8 @@ from statistics import fmean
 from graphbench.decide.pairs import cutoff_s
 from graphbench.decide.space import Point, Space
 from graphbench.driver.parameters import Setting
+from graphbench.driver.program import Table
 from graphbench.driver.system import System
-from graphbench.driver.table import Table
 from graphbench.measure.loop import Loop
 from graphbench.plan.options import Terms
 from graphbench.plan.plan import Plan

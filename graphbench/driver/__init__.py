@@ -1,7 +1,6 @@
 """Everything that a driver needs. docs/own-system.md shows how to write one."""
 
-from graphbench.algorithms.answer import Answer, StoppingRule
-from graphbench.algorithms.pagerank import DAMPING, MAX_ITERATIONS
+from graphbench.answer import DAMPING, MAX_ITERATIONS, Answer, StoppingRule
 from graphbench.driver.interface import (
     Backend,
     Clock,

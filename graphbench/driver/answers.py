@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from graphbench.algorithms.answer import Answer
+import numpy as np
+
+from graphbench.answer import Answer
 from graphbench.driver.interface import Measurement
 
 
@@ -18,23 +20,27 @@ class Answers:
     last: Answer
 
     def __init__(self) -> None:
-        self._digests: list[str] = []
-        self._files: dict[str, Path] = {}
+        self._earlier: list[Path | None] = []
+        self._repeats = 0  # of the last
 
     def add(self, answer: Answer) -> None:
         answer = answer.as_plain_data()
-        if self._digests and self.last.digest not in (answer.digest, *self._files):
+        if self._repeats and not _are_same(answer, self.last):
             with NamedTemporaryFile(suffix=".answer", delete=False) as file:
                 pickle.dump(self.last, file)
-            self._files[self.last.digest] = Path(file.name)
+            self._earlier += [Path(file.name)] * self._repeats
+            self._repeats = 0
         self.last = answer
-        self._digests.append(answer.digest)
+        self._repeats += 1
 
     @property
     def earlier(self) -> tuple[Path | None, ...]:
-        if same := self._files.pop(self.last.digest, None):
-            same.unlink()
-        return tuple(map(self._files.get, self._digests[:-1]))
+        return (*self._earlier, *[None] * (self._repeats - 1))
+
+
+def _are_same(one: Answer, other: Answer) -> bool:
+    (text, arrays), (other_text, others) = one.parts(), other.parts()
+    return text == other_text and all(map(np.array_equal, arrays, others))
 
 
 def distinct_answers(measurement: Measurement) -> Iterator[tuple[Answer, int]]:

@@ -2,6 +2,8 @@
 
 import re
 import signal
+import traceback
+from pathlib import Path
 
 from graphbench.driver.interface import Failure, OutOfMemory, TimedOut, Unavailable, Unsupported
 
@@ -14,6 +16,8 @@ _OUT_OF_MEMORY = re.compile(
 )
 _SMALLER = "Try a smaller graph, or a machine with more memory"
 _QUOTED_CHARACTERS = 400
+_CORE = f"{Path(__file__).parent.parent}/"
+_MOST_FRAMES = 30
 
 
 def of_exception(error: BaseException) -> Failure:
@@ -22,7 +26,15 @@ def of_exception(error: BaseException) -> Failure:
     message = last_words(f"{type(error).__name__}: {error}".removesuffix(": "))
     if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error)):
         return OutOfMemory(f"{message}. {_SMALLER}")
-    return Failure(message)
+    frames = [
+        (frame.filename, frame.lineno or 0, frame.name)
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((_CORE, "<frozen"))
+    ]
+    place = f" (in {frames[-1][2]}, {Path(frames[-1][0]).name}:{frames[-1][1]})" if frames else ""
+    failure = Failure(message + place)
+    failure.frames = tuple(frames[-_MOST_FRAMES:])
+    return failure
 
 
 def of_exit(who: str, returncode: int, log: str) -> Failure:

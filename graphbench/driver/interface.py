@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from graphbench.algorithms.answer import Answer
-from graphbench.algorithms.pagerank import DAMPING, TOLERANCE, PageRank
+from graphbench.answer import DAMPING, TOLERANCE, Answer, most_steps
 from graphbench.driver.parameters import Parameter, Value
 from graphbench.graph.canonical import Graph
 from graphbench.status import Status
@@ -20,11 +19,14 @@ if TYPE_CHECKING:
 else:  # a record keeps what a third party's driver gave, and has to open whatever that was
     Told = ClockKind = Any
 
+FileFormat = Literal["mtx", "edges", "adjacency", "dimacs", "metis", "ldbc", "gap"]
+
 
 class Failure(Exception):
     """A case ended without an answer. The message gives the cause and the next step."""
 
     status = Status.CRASHED
+    frames: tuple[tuple[str, int, str], ...] = ()  # of a driver's exception: file, line, function
 
 
 class Unavailable(Failure):
@@ -80,7 +82,7 @@ class Problem:
     @property
     def max_iterations(self) -> int:
         """Where PageRank ends, whatever its change."""
-        return PageRank(self.iterations, self.damping).most_steps
+        return most_steps(self.iterations, self.damping)
 
     def is_done(self, step: int, change: float) -> bool:
         """Whether PageRank ends after this step, counting from 1. Raises if it has to give up."""
@@ -125,7 +127,7 @@ class Driver(ABC):
     lacks: ClassVar[Mapping[str, str]] = {}
     """Why it does without an algorithm, or one of those parameters, by name."""
     parameters: ClassVar[tuple[Parameter, ...]] = ()
-    file_format: ClassVar[Literal["mtx", "gap"] | None] = None
+    file_format: ClassVar[FileFormat | None] = None
 
     def __init__(self, params: Mapping[str, Value]) -> None:
         defaults = {each.name: each.default for each in self.parameters if each.default is not None}

@@ -8,7 +8,7 @@ from pathlib import Path
 from time import perf_counter_ns
 from typing import Any
 
-from graphbench.algorithms.answer import Answer
+from graphbench.answer import Answer
 from graphbench.driver.answers import Answers
 from graphbench.driver.interface import Clock, Driver, Measurement, Problem
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from graphbench.errors import InputError, unknown
-from graphbench.schema import split_pairs
+from graphbench.text import split_pairs
 
 Value = bool | int | float | str
 
@@ -70,6 +70,11 @@ class Setting:
     def parse(cls, text: str) -> Setting:
         """The values stay text until `typed` is given the driver's parameters."""
         return cls(*split_pairs(text))
+
+    @property
+    def unversioned(self) -> str:
+        """The driver's name, without any @VERSION."""
+        return self.driver.partition("@")[0]
 
     def typed(self, parameters: Iterable[Parameter], *, with_defaults: bool = False) -> Setting:
         known = {parameter.name: parameter for parameter in parameters}

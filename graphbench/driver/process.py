@@ -8,21 +8,29 @@ import re
 import subprocess
 import sys
 from abc import abstractmethod
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.algorithms.answer import Answer
+from graphbench.answer import Answer
 from graphbench.driver import pacing
 from graphbench.driver.answers import Answers
 from graphbench.driver.failures import last_words, of_exit
-from graphbench.driver.interface import Clock, Driver, Failure, Measurement, Problem, Unavailable
+from graphbench.driver.interface import (
+    Clock,
+    Driver,
+    Failure,
+    FileFormat,
+    Measurement,
+    Problem,
+    Unavailable,
+)
 
 
 @dataclass(frozen=True)
@@ -37,14 +45,20 @@ class Output:
     peak_memory_bytes: int | None = None
 
     @classmethod
-    def of(cls, command: Sequence[str], folder: Path, timeout: float | None = None) -> Output:
-        """Run a command in `folder`, with no shell."""
+    def of(
+        cls,
+        command: Sequence[str],
+        folder: Path,
+        timeout: float | None = None,
+        variables: Mapping[str, str] | None = None,
+    ) -> Output:
+        """Run a command in `folder`, with no shell, and with these further variables."""
         # Files, not pipes: nothing wakes up to drain them while the program is being timed.
         with (
             TemporaryFile("w+", encoding="utf-8", errors="replace") as stdout,
             TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr,
         ):
-            process = _start(command, folder, stdout.fileno(), stderr.fileno())
+            process = _start(command, folder, variables, stdout.fileno(), stderr.fileno())
             peak = _wait(process, timeout)
             stdout.seek(0)
             stderr.seek(0)
@@ -74,21 +88,26 @@ class Output:
 
 
 def _start(
-    command: Sequence[str], folder: Path, stdout: int, stderr: int
+    command: Sequence[str], folder: Path, variables: Mapping[str, str] | None, out: int, err: int
 ) -> subprocess.Popen[bytes]:
     try:
-        return subprocess.Popen(command, cwd=folder, stdout=stdout, stderr=stderr)
+        env = {**os.environ, **(variables or {})}
+        return subprocess.Popen(command, cwd=folder, env=env, stdout=out, stderr=err)
     except OSError as error:
         raise Unavailable(f"cannot start {command[0]}: {error.strerror}") from error
 
 
 def _paced(
-    command: Sequence[str], folder: Path, time_line: re.Pattern[str], runs: int
+    command: Sequence[str],
+    folder: Path,
+    variables: Mapping[str, str],
+    time_line: re.Pattern[str],
+    runs: int,
 ) -> Generator[None, None, tuple[Output, float]]:
     if not pacing.is_possible():
         raise pacing.CannotPace("this system's terminals cannot hold a program")
     with closing(pacing.Terminal()) as terminal:
-        process = _start(command, folder, terminal.theirs, terminal.theirs)
+        process = _start(command, folder, variables, terminal.theirs, terminal.theirs)
         try:
             free_s = yield from pacing.paced(process, terminal, time_line, runs)
             peak = _wait(process, None)
@@ -126,9 +145,12 @@ class Reading:
 class ProcessDriver(Driver):
     """Each invocation gets a new folder with the graph file in it, and by default runs there."""
 
-    file_format: ClassVar[Literal["mtx", "gap"] | None] = "mtx"
+    file_format: ClassVar[FileFormat | None] = "mtx"
     working_folder: Path | None = None
+    variables: Mapping[str, str] = {}
+    """Set for the program, beside the worker's own."""
     problem: Problem
+    _time_line: re.Pattern[str] | None = None
     _peak_bytes = 0
 
     @abstractmethod
@@ -148,6 +170,11 @@ class ProcessDriver(Driver):
 
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
         return next(filter(None, self._steps(source, warmup, runs, None)))
+
+    def measure_in_steps(
+        self, source: int | None, warmup: int, runs: int
+    ) -> Iterator[Measurement | None]:
+        return self._steps(source, warmup, runs, self._time_line)
 
     def _steps(
         self, source: int | None, warmup: int, runs: int, time_line: re.Pattern[str] | None
@@ -179,12 +206,13 @@ class ProcessDriver(Driver):
         with TemporaryDirectory() as name:
             folder = Path(name)
             graph_file = folder / self.problem.file.name
-            graph_file.symlink_to(self.problem.file)  # so that side files land here
+            for file in self.problem.file.parent.glob(f"{graph_file.stem}.*"):
+                (folder / file.name).symlink_to(file)  # so that side files land here
             command, place = self.command(graph_file, source, runs), self.working_folder or folder
             if time_line:
-                output, free_s = yield from _paced(command, place, time_line, runs)
+                output, free_s = yield from _paced(command, place, self.variables, time_line, runs)
             else:
-                output, free_s = Output.of(command, place), math.inf
+                output, free_s = Output.of(command, place, None, self.variables), math.inf
             self._peak_bytes = max(self._peak_bytes, output.peak_memory_bytes or 0)
             try:
                 reading = self.read(replace(output, folder=folder))

@@ -2,48 +2,74 @@
 
 from __future__ import annotations
 
+import glob
 import hashlib
 import os
 import re
+import shlex
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
-import numpy as np
-
-from graphbench.algorithms import ALGORITHMS
-from graphbench.algorithms.answer import Answer
-from graphbench.driver.failures import last_words
-from graphbench.driver.interface import Backend, Clock, Failure, Measurement, Unavailable
-from graphbench.driver.parameters import Value, spelled
+from graphbench.driver import printed
+from graphbench.driver.interface import Backend, Failure, Problem, Unavailable, Unsupported
+from graphbench.driver.origin import Origin, Traits
+from graphbench.driver.parameters import Parameter, Value
 from graphbench.driver.process import Output, ProcessDriver, Reading
-from graphbench.driver.table import PLACEHOLDER, UNITS_MS, Table
-from graphbench.text import counted, excerpt, joined
+from graphbench.driver.recipe import Recipe, filled
+from graphbench.graph import cache
 
-_ANSWER_FILE = "answer.txt"
-_CLOCK = Clock("tool", "whatever the program times itself")
-_SAMPLED_VALUES = 10_000
+OF_ALGORITHMS = ("iterations", "damping")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Origin):
+    folder: Path  # where its commands run
+    recipes: Mapping[str, Recipe]  # by algorithm
+    parameters: tuple[Parameter, ...]
+
+    def traits(self) -> Traits:
+        passed = self.recipes["pr"].passed if "pr" in self.recipes else set()
+        passed -= {parameter.name for parameter in self.parameters}
+        return Traits(
+            self.parameters,
+            tuple(self.recipes),
+            honours=tuple(name for name in OF_ALGORITHMS if name in passed),
+            lacks={name: f"its command does not pass {{{name}}}" for name in OF_ALGORITHMS},
+            file_formats={name: recipe.format for name, recipe in self.recipes.items()},
+            is_process=True,
+            paced=tuple(name for name, recipe in self.recipes.items() if "runs" in recipe.passed),
+        )
+
+    def create(self, params: Mapping[str, Value]) -> Program:
+        return Program(self, params)
+
+    def moved_to(self, folder: Path) -> Self:
+        return replace(self, folder=folder)
 
 
 class Program(ProcessDriver):
     def __init__(self, table: Table, params: Mapping[str, Value]) -> None:
         super().__init__(params)
         self._table, self.working_folder = table, table.folder
-        self.algorithms, self.honours = table.algorithms, table.honours
 
     def probe(self) -> Backend:
-        """The version is a hash of the command and of the files it names, so builds stay apart."""
-        table = self._table
-        build = hashlib.sha256(repr((table.command, table.time.pattern, table.precision)).encode())
-        for path in dict.fromkeys(path for each in table.algorithms for path in self._files(each)):
-            with path.open("rb") as file:
-                build.update(hashlib.file_digest(file, "sha256").digest())
-        return Backend(f"build {build.hexdigest()[:8]}")
+        """The version is a hash of the table and of the files it names, so builds stay apart."""
+        table, files = self._table, []
+        for algorithm, recipe in table.recipes.items():
+            values = {**self.params, "algorithm": algorithm}
+            for command in filter(None, (recipe.command, recipe.convert)):
+                files += self._named_in([filled(word, values) for word in command])
+            files += (
+                file for each in recipe.files for file in self._matching(filled(each, values))
+            )
+        build = f"build {_digest(table.recipes, files)[:8]}"
+        return Backend(f"{table.commit[:12]}, {build}" if table.commit else build)
 
-    def _files(self, algorithm: str) -> list[Path]:
-        folder, values = self._table.folder, {**self.params, "algorithm": algorithm}
-        name, *arguments = (self._fill(word, values) for word in self._table.command)
+    def _named_in(self, command: Sequence[str]) -> list[Path]:
+        folder, (name, *arguments) = self._table.folder, command
         program = shutil.which(folder / name if "/" in name else name)
         if program is None:
             raise Unavailable(
@@ -52,95 +78,92 @@ class Program(ProcessDriver):
             )
         return [Path(program), *(folder / w for w in arguments if os.path.isfile(folder / w))]
 
-    def can_repeat(self) -> bool:
-        return self._table.uses("runs")
+    def _matching(self, pattern: str) -> list[Path]:
+        folder = self._table.folder
+        names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (it may be absolute)
+        if files := sorted(filter(Path.is_file, (folder / name for name in names))):
+            return files
+        raise Unavailable(f"no file in {folder} matches {pattern}. Build it, or correct files")
 
-    def measure_in_steps(
-        self, source: int | None, warmup: int, runs: int
-    ) -> Iterator[Measurement | None]:
-        return self._steps(source, warmup, runs, self._table.time)
+    def prepare(self, problem: Problem) -> None:
+        super().prepare(problem)
+        graph, recipe = problem.graph, self._table.recipes[problem.algorithm]
+        self._recipe, self._time_line = recipe, re.compile(recipe.time, re.MULTILINE)
+        if recipe.format in ("metis", "gap"):
+            from graphbench.graph.writers import WRITERS
+
+            if obstacle := WRITERS[recipe.format].obstacle(graph, "Use --weights unit|random"):
+                raise Unsupported(f"the format {recipe.format} {obstacle}")
+        self._values: dict[str, Value] = {
+            "iterations": problem.iterations or 0,
+            "damping": problem.damping,
+            "threads": os.environ.get("OMP_NUM_THREADS", 1),
+            "vertices": graph.vertices,
+            "arcs": graph.arcs,
+            **self.params,
+            "graph": str(problem.file),
+            "algorithm": problem.algorithm,
+        }
+        if recipe.convert:
+            self._values["converted"] = str(self._converted())
+
+    def _converted(self) -> Path:
+        recipe, name = self._recipe, "converted"
+
+        def fill(folder: Path) -> None:
+            command = self._words(recipe.convert, {"converted": str(folder / name)})
+            try:
+                output = Output.of(command, self._table.folder, None, self._variables({}))
+                output.require_success()
+                if not any(folder.iterdir()):
+                    raise output.missing("file at {converted}")
+            except Failure as failure:
+                raise _as_run(failure, "convert", command) from None
+
+        assert self.problem.file is not None
+        command = self._words(recipe.convert, {"graph": "{graph}"})
+        key = _digest((command, recipe.env), self._named_in(command))[:24]
+        return cache.obtain(self.problem.file.with_name(f"{name}-{key}"), fill).folder / name
+
+    def can_repeat(self) -> bool:
+        return "runs" in self._recipe.passed
 
     def command(self, graph_file: Path, source: int | None, runs: int) -> Sequence[str]:
         self._runs = runs
-        values = {
-            "iterations": self.problem.iterations or 0,
-            "damping": self.problem.damping,
-            **self.params,
-            "graph": str(graph_file),
-            "source": source or 0,
-            "runs": runs,
-            "answer": str(graph_file.with_name(_ANSWER_FILE)),
-            "algorithm": self.problem.algorithm,
-        }
-        return [self._fill(word, values) for word in self._table.command]
+        self._case: dict[str, Value] = {"source": source or 0, "runs": runs}
+        places = {"graph": graph_file, "answer": graph_file.with_name(printed.ANSWER_FILE)}
+        values = self._case | {name: str(path) for name, path in places.items()}
+        self.variables = self._variables(values)
+        return self._words(self._recipe.command, values)
 
     def read(self, output: Output) -> Reading:
-        output.require_success()
-        pattern, printed = self._table.time, f"{output.stdout}\n{output.stderr}"
-        [unit] = pattern.groupindex.keys() & UNITS_MS
-        lines = [found.groupdict("") for found in pattern.finditer(printed)]
-        times = [line[unit] for line in lines]
-        if len(times) != self._runs:
-            raise Failure(
-                f"the time pattern '{pattern.pattern}' matched {counted(len(times), 'time')} for "
-                f"{counted(self._runs, 'run')}. Print one time a run, warm-up included, or correct "
-                f"the pattern. The program said: {last_words(printed) or 'nothing'}"
-            )
-        samples_ms = output.numbers(times, "times") * UNITS_MS[unit]
-        answer = self._answer(output) if self._table.uses("answer") else Answer()
-        if steps := lines[-1].get("iterations"):
-            answer = replace(answer, iterations=int(output.numbers(steps, "iterations")[0]))
-        return Reading(samples_ms.tolist(), answer, _CLOCK)
-
-    @staticmethod
-    def _fill(word: str, values: Mapping[str, Value]) -> str:
-        def value(found: re.Match[str]) -> str:
-            return f"{{{found[1]}}}" if found[1] else spelled(values.get(found[2], found[0]))
-
-        return PLACEHOLDER.sub(value, word)
-
-    def _answer(self, output: Output) -> Answer:
         try:
-            text = (output.folder / _ANSWER_FILE).read_text(encoding="utf-8-sig", errors="replace")
-        except OSError:
-            raise Failure(
-                f"{output.program} wrote no answer file. It has to write to the path that it is "
-                "given as {answer}"
-            ) from None
-        words = text.split()
-        try:
-            values = np.array(words, np.float64)
-        except ValueError as error:
-            raise Failure(
-                f"the answer file must hold numbers only: {last_words(str(error))}"
-            ) from None
-        algorithm, precision = ALGORITHMS[self.problem.algorithm], self._table.precision
-        digits, decimals = (
-            _precision_printed(words) if re.search(r"\.|\d[eE]", text) else (None, None)
-        )
-        hints = []
-        if len(values) != self.problem.graph.vertices:
-            hints.append("the answer file must hold one value a vertex, and no ids")
-        elif algorithm.is_rounded and precision == "float64":
-            hints.append(
-                'if the program computes in float32, add precision = "float32" to its table'
-            )
-        if decimals and algorithm.is_rounded:
-            hints.append(f"{decimals} decimals may be too few: print with %.17g")
-        printing = Answer(precision=precision, digits=digits, decimals=decimals)
-        try:
-            return algorithm.from_file(replace(printing, values=values, suspect=joined(*hints)))
-        except ValueError as due:
-            raise Failure(f"the answer file must hold {due}, not {excerpt(text)}") from None
+            return printed.read(output, self._recipe, self.problem, self._runs)
+        except Failure as failure:  # with paths that outlast the case, so that it can be repeated
+            values = self._case | {"answer": printed.ANSWER_FILE}
+            settings = [f"{name}={value}" for name, value in self._variables(values).items()]
+            command = [
+                *["env"] * bool(settings),
+                *settings,
+                *self._words(self._recipe.command, values),
+            ]
+            raise _as_run(failure, "command", command) from None
+
+    def _words(self, command: Sequence[str], values: Mapping[str, Value]) -> list[str]:
+        words = self._recipe.words(command, directed=self.problem.graph.directed)
+        return [filled(word, {**self._values, **values}) for word in words]
+
+    def _variables(self, values: Mapping[str, Value]) -> dict[str, str]:
+        return {k: filled(v, {**self._values, **values}) for k, v in self._recipe.env.items()}
 
 
-def _precision_printed(words: list[str]) -> tuple[int | None, int | None]:
-    """The significant digits as from %g, which are six at least, or the decimals as from %f."""
-    sample = [
-        w for w in words[:: len(words) // _SAMPLED_VALUES + 1] if w != "-1" and re.search(r"\d", w)
-    ]
-    places = {len(found[1]) if (found := re.fullmatch(r"-?\d+\.(\d+)", w)) else 0 for w in sample}
-    if len(places) == 1 and min(places) > 1:
-        return None, min(places)
-    mantissas = (re.sub(r"[eE].*|\D", "", word).lstrip("0") for word in sample)
-    return max(6, max(map(len, mantissas), default=0)), None
+def _as_run(failure: Failure, key: str, command: Sequence[str]) -> Failure:
+    return type(failure)(f"{str(failure).rstrip('.')}. Its {key} was: {shlex.join(command)}")
+
+
+def _digest(described: object, files: Sequence[Path]) -> str:
+    digest = hashlib.sha256(repr(described).encode())
+    for path in dict.fromkeys(files):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

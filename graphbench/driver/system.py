@@ -6,11 +6,10 @@ import platform
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from graphbench.driver import failures, registry
+from graphbench.driver import failures
 from graphbench.driver.interface import Backend
+from graphbench.driver.origin import Origin, PythonClass, Traits
 from graphbench.driver.parameters import Setting
-from graphbench.driver.registry import Origin, Traits
-from graphbench.driver.table import Table
 from graphbench.text import joined, listed
 from graphbench.version import VERSION
 
@@ -27,21 +26,30 @@ class System:
     def probed(cls, origin: Origin, setting: Setting) -> System:
         """Only a worker does this, since a backend can crash or hang."""
         try:
-            traits = registry.traits(origin)
+            traits = origin.traits()
         except Exception as error:
             return cls(setting, origin, obstacle=str(failures.of_exception(error)))
         # A table's defaults can be edited, so its records have to spell them out.
-        setting = setting.typed(traits.parameters, with_defaults=isinstance(origin, Table))
+        setting = setting.typed(
+            traits.parameters, with_defaults=not isinstance(origin, PythonClass)
+        )
         try:
-            backend = (driver := registry.create(origin, setting.params)).probe()
+            backend = (driver := origin.create(setting.params)).probe()
         except Exception as error:
             return cls(setting, origin, traits, obstacle=str(failures.of_exception(error)))
-        libraries = {**backend.libraries, "adapter": registry.adapter_digest(driver)}
+        libraries = {**backend.libraries, "adapter": origin.adapter_digest(driver)}
+        libraries |= {"commit": origin.commit} if origin.commit else {}
+        libraries |= {"python": platform.python_version()} if origin.python.executable else {}
         return cls(setting, origin, traits, replace(backend, libraries=libraries))
 
     @property
     def name(self) -> str:
         return str(self.setting)
+
+    @property
+    def family(self) -> str:
+        """The implementation that it is a version of, which cannot be its reference."""
+        return self.origin.family or self.setting.unversioned
 
     @property
     def libraries(self) -> dict[str, str]:

@@ -4,7 +4,7 @@ import json
 import mmap
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from graphbench.errors import InputError
+
+VERSIONS = "versions"  # the folder of checkouts and environments
 
 _MANIFEST = "manifest.json"
 _PIECE_BYTES = 1 << 24
@@ -60,7 +62,7 @@ def lookup(folder: Path) -> Entry | None:
     """The entry at `folder`, if every file in it is as it was written."""
     try:
         listed = json.loads((folder / _MANIFEST).read_bytes())
-        found = _checksums(folder / name for name in listed["files"])
+        found = {name: checksum(folder / name) for name in listed["files"]}
     except (OSError, ValueError, KeyError, TypeError):
         return None
     return Entry(folder, found) if listed == _manifest(found) else None
@@ -77,6 +79,19 @@ def obtain(folder: Path, fill: Callable[[Path], object]) -> Entry:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
             return lookup(folder) or _make(folder, fill)
+
+
+def prepare(folder: Path, fill: Callable[[Path], object]) -> None:
+    """Like `obtain`, but in place and with no checksums, for what remembers its own path."""
+    with writing():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not ((ready := Path(f"{folder}.ready")).exists() and folder.is_dir()):
+                ready.unlink(missing_ok=True)
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                fill(folder)
+                ready.touch()
 
 
 @contextmanager
@@ -97,17 +112,14 @@ def _make(folder: Path, fill: Callable[[Path], object]) -> Entry:
     draft.mkdir()
     try:
         fill(draft)
-        checksums = _checksums(draft.iterdir())
+        files = sorted(filter(Path.is_file, draft.rglob("*")))
+        checksums = {str(file.relative_to(draft)): checksum(file) for file in files}
         (draft / _MANIFEST).write_text(json.dumps(_manifest(checksums)))
         shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return Entry(folder, checksums)
-
-
-def _checksums(files: Iterable[Path]) -> dict[str, str]:
-    return {file.name: checksum(file) for file in sorted(files)}
 
 
 def _manifest(checksums: dict[str, str]) -> dict[str, object]:

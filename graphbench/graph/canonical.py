@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -121,3 +122,21 @@ class Graph:
         # SciPy wants one index type; narrowing the offsets saves widening all the targets.
         offsets = self.offsets.astype(np.int32) if self.arcs < 2**31 else self.offsets
         return csr_array((values, self.targets, offsets), shape=(self.vertices, self.vertices))
+
+
+@dataclass(frozen=True)
+class GraphFiles:
+    """A handle small enough to send to a worker, which then maps the same pages as everyone."""
+
+    offsets: Path
+    targets: Path
+    weights: Path | None
+    directed: bool
+
+    def open(self) -> Graph:
+        weights = mapped(self.weights) if self.weights else None
+        return Graph(mapped(self.offsets), mapped(self.targets), weights, self.directed)
+
+
+def mapped(path: Path) -> NDArray[Any]:
+    return np.asarray(np.load(path, mmap_mode="r"))

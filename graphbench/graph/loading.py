@@ -13,12 +13,12 @@ import numpy as np
 
 from graphbench.errors import InputError
 from graphbench.graph import cache, readers
-from graphbench.graph.canonical import Graph
+from graphbench.graph.canonical import Graph, mapped
 from graphbench.graph.cleaning import DIRECTION_ASSUMED, Cleaning, RawGraph, clean
 from graphbench.graph.generators import GeneratorSpec
 from graphbench.graph.ids import VertexIds
 from graphbench.graph.options import NO_OPTIONS, GraphOptions
-from graphbench.graph.stored import StoredGraph, mapped
+from graphbench.graph.stored import StoredGraph
 
 # Raise this whenever a reader, a generator or the cleaning would give another graph than before.
 _CACHE_FORMAT = 3
@@ -73,9 +73,11 @@ def forget_file(path: Path) -> None:
 
 
 def clear_cache() -> int:
-    """Drop every cached graph. Returns the bytes freed."""
-    size = sum(file.stat().st_size for file in graphs_folder().rglob("*") if file.is_file())
-    shutil.rmtree(graphs_folder(), ignore_errors=True)
+    """Drop every cached graph, checkout and environment. Returns the bytes freed."""
+    size = 0
+    for folder in (graphs_folder(), cache.root() / cache.VERSIONS):
+        size += sum(file.lstat().st_size for file in folder.rglob("*"))
+        shutil.rmtree(folder, ignore_errors=True)
     return size
 
 

@@ -5,19 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphbench.graph import cache, randomness
-from graphbench.graph.canonical import Graph
+from graphbench.graph.canonical import Graph, GraphFiles
 
 
 @dataclass(frozen=True)
 class StoredGraph:
-    """A handle small enough to send to a worker, which then maps the same pages as everyone."""
-
     structure: cache.Entry
     weights: cache.Entry | None
     directed: bool
@@ -33,13 +29,16 @@ class StoredGraph:
     def at(cls, entry: cache.Entry, *, directed: bool) -> StoredGraph:
         return cls(entry, entry if "weights.npy" in entry.checksums else None, directed)
 
-    def open(self) -> Graph:
-        return Graph(
-            mapped(self.structure.folder / "offsets.npy"),
-            mapped(self.structure.folder / "targets.npy"),
-            mapped(self.weights.folder / "weights.npy") if self.weights else None,
-            self.directed,
+    @property
+    def files(self) -> GraphFiles:
+        folder, weights = (
+            self.structure.folder,
+            self.weights.folder / "weights.npy" if self.weights else None,
         )
+        return GraphFiles(folder / "offsets.npy", folder / "targets.npy", weights, self.directed)
+
+    def open(self) -> Graph:
+        return self.files.open()
 
     @property
     def fingerprint(self) -> str:
@@ -89,7 +88,3 @@ class StoredGraph:
         """The graph as a file called `name`, for a program that reads its own input."""
         entry = cache.obtain(self.derived("export", name), lambda to: write(self.open(), to / name))
         return entry.folder / name
-
-
-def mapped(path: Path) -> NDArray[Any]:
-    return np.asarray(np.load(path, mmap_mode="r"))

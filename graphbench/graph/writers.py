@@ -118,13 +118,13 @@ class Writer:
     takes_arcs: bool = True
     integer_weights: range | None = None
 
-    def obstacle(self, graph: Graph) -> str:
+    def obstacle(self, graph: Graph, for_weights: str = "Add :weight=none") -> str:
         """What the format cannot hold of this graph."""
         if graph.directed and not self.takes_arcs:
             return "holds only undirected graphs. Add --undirected"
         held, (lightest, heaviest) = self.integer_weights, graph.weight_range
         if held and not (graph.has_integer_weights and held[0] <= lightest <= heaviest <= held[-1]):
-            return f"holds only integer weights from {held[0]} to {held[-1]}. Add :weight=none"
+            return f"holds only integer weights from {held[0]} to {held[-1]}. {for_weights}"
         return ""
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
-from graphbench.algorithms.answer import Answer
+from graphbench.answer import Answer
 from graphbench.errors import InputError
 from graphbench.graph import cache
 from graphbench.plan.plan import Plan
@@ -25,6 +25,8 @@ def make_folders(plans: Iterable[Plan]) -> None:
 
 def write(folder: Path, record: Record, answer: Answer, workload: Workload) -> None:
     """Write as much as the driver revealed. An unreached vertex has `inf`, and a label is an id."""
+    source = None if record.source is None else workload.loaded.ids.find(str(record.source))
+    answer = workload.algorithm.resolved(workload.question(source), answer)
     if answer.values is None and answer.triangles is None:
         return
     parts = [record.graph.name, record.problem, record.source, record.setting]

@@ -12,11 +12,12 @@ from graphbench.algorithms.pagerank import is_looser
 from graphbench.driver import Answer, Measurement, Unsupported
 from graphbench.driver.answers import distinct_answers
 from graphbench.driver.system import System
+from graphbench.graph import cache
 from graphbench.measure.recording import failed
 from graphbench.measure.references import Reference, References
 from graphbench.plan.rounds import Round
 from graphbench.plan.workload import Source
-from graphbench.results.record import Record
+from graphbench.results.record import UNSETTLED, Record
 from graphbench.status import SEVERITY, Status
 from graphbench.text import joined
 
@@ -34,15 +35,18 @@ class Checks:
     def __init__(self, of: Round, system: System, references: References) -> None:
         self._round, self._workload, self._system = of, of.workload, system
         self._references = references
-        self._found: dict[tuple[Source, str], _Finding] = {}  # by digest
+        self._found: dict[str, _Finding] = {}  # by digest
 
     def judged(self, record: Record, source: Source, measurement: Measurement) -> Record:
         """An answer that is the same to the bit as one before needs no second check."""
         findings: list[_Finding] = []
         for answer, runs in distinct_answers(measurement):
-            if (source, answer.digest) not in self._found:
-                self._found[source, answer.digest] = self._check(source, answer)
-            findings += [self._found[source, answer.digest]] * runs
+            text, arrays = answer.parts()
+            if (
+                key := cache.key(source, text, *map(cache.array_checksum, arrays))
+            ) not in self._found:
+                self._found[key] = self._check(source, answer)
+            findings += [self._found[key]] * runs
         worst = max(reversed(findings), key=lambda each: SEVERITY[each.status])
         if worst.status is Status.UNSUPPORTED:
             return failed(record, Unsupported(worst.detail), "")
@@ -61,6 +65,7 @@ class Checks:
     def _check(self, source: Source, answer: Answer) -> _Finding:
         algorithm, question = self._workload.algorithm, self._workload.question(source)
         reference = self._references.of(self._round, self._system)
+        answer = algorithm.resolved(question, answer)
         verdict = algorithm.judge(question, answer, reference.expected(source))
         if verdict.is_disagreement and not (algorithm.has_certificate or reference.is_published):
             verdict, reference = self._settled(verdict, reference, source, answer)
@@ -116,4 +121,4 @@ class Checks:
             return verdict, self._references.of(self._round, self._system)
         unsettled = "no two implementations agree" if heard[1:] else "there is no third to ask"
         detail = f"it differs from {reference.name} ({verdict.detail}), and {unsettled}"
-        return Verdict(Status.UNCHECKED, f"{detail}, so nobody is blamed"), reference
+        return Verdict(Status.UNCHECKED, f"{detail}, {UNSETTLED}"), reference

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
 from graphbench.driver import Failure
@@ -38,6 +38,7 @@ class Loop:
     def __post_init__(self) -> None:
         self._references = References(self.systems, self.observer)
         self._compiled: set[tuple[str, str]] = set()
+        self._tracebacks: set[str] = set()
         self._start: float | None = None
 
     @property
@@ -49,7 +50,7 @@ class Loop:
         self._start = self.clock() - self.spent_s
         with closing(Workers(self.systems.start_worker)) as workers:
             for rounds in schedule:
-                with self._not_counting():
+                with self.not_counting():
                     self._references.prepare(rounds)
                 for each in rounds:
                     self._perform(each, workers)
@@ -57,7 +58,7 @@ class Loop:
     def _perform(self, each: Round, workers: Workers) -> None:
         if not each.reuses_workers:
             workers.close()
-        with self._not_counting():
+        with self.not_counting():
             self.session.conditions.check(each.plan.device, self.observer)
             sides = [Side(each, system, workers) for system in each.systems]
         checks = [Checks(each, system, self._references) for system in each.systems]
@@ -86,15 +87,20 @@ class Loop:
         kinds = {(side.system.setting.driver, side.workload.algorithm.name) for side in sides}
         with ExitStack() as stack:
             if not kinds <= self._compiled:
-                stack.enter_context(self._not_counting())
+                stack.enter_context(self.not_counting())
             for wait in [side.start() for side in sides]:
                 wait()
         self._compiled |= kinds
         first, *others = sides
-        first.prepare()
+        self._prepare(first)
         for side in others:
             if first.resident_bytes * _ROOM_FOR_TWO > usable_bytes() + first.resident_bytes:
                 side.failure = OutOfMemory("the two do not fit in memory together")
+            self._prepare(side)
+
+    def _prepare(self, side: Side) -> None:
+        """A program builds nothing yet, but its file may have to be converted."""
+        with self.not_counting() if side.system.traits.is_process else nullcontext():
             side.prepare()
 
     def _take(self, turn: Turn, side: Side, checks: Checks) -> Record:
@@ -130,9 +136,12 @@ class Loop:
         self.keep(records)
         for record in records:
             self.observer.finished(record)
+            if record.traceback and record.traceback not in self._tracebacks:
+                self._tracebacks.add(record.traceback)
+                self.observer.raised(f"In {record.setting}:\n{record.traceback}{record.detail}")
 
     @contextmanager
-    def _not_counting(self) -> Iterator[None]:
+    def not_counting(self) -> Iterator[None]:
         spent_s = self.spent_s
         yield
         self._start = self.clock() - spent_s

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 import uuid
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -65,4 +66,7 @@ class Session:
 
 def failed(record: Record, failure: Failure, fault: str) -> Record:
     detail = joined(str(failure), fault)
-    return replace(record, status=failure.status, detail=detail, warmup_ms=[], times_ms=[])
+    # Only this process knows the lines of a notebook's cell.
+    lines = traceback.format_list([(*frame, None) for frame in failure.frames])
+    record = replace(record, warmup_ms=[], times_ms=[], traceback="".join(lines) or None)
+    return replace(record, status=failure.status, detail=detail)

@@ -11,13 +11,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from graphbench.algorithms.answer import Vector
 from graphbench.algorithms.power_iteration import REFERENCE_TOLERANCE
 from graphbench.algorithms.question import malformation
+from graphbench.answer import Vector
 from graphbench.driver import Failure, Unsupported, registry
+from graphbench.driver.parameters import Setting
 from graphbench.driver.system import System
 from graphbench.graph import cache
-from graphbench.graph.stored import mapped
+from graphbench.graph.canonical import mapped
 from graphbench.plan import published
 from graphbench.plan.observer import Observer
 from graphbench.plan.rounds import Round
@@ -105,7 +106,7 @@ class References:
         for name in filter(
             None, [plan.reference, *registry.references(facts.vertices + facts.arcs)]
         ):
-            if name.partition(":")[0] != system.setting.driver:
+            if Setting.parse(name).unversioned != system.family:
                 [solver] = self._systems.named(plan, [name])
                 if solver.backend and not solver.traits.obstacle(each.workload.algorithm):
                     yield solver
@@ -171,7 +172,7 @@ class References:
             return worker
         if worker:
             worker.close()
-        resources = replace(each.plan.resources, memory_limit=None)
+        resources = replace(each.plan.resources, memory_limit=None, python=solver.origin.python)
         self._workers[solver.name] = self._systems.start_worker(resources)
         return self._workers[solver.name]
 

@@ -24,7 +24,7 @@ def run(
     """All the plans are validated first. Each record is stored, and observed, as it appears."""
     with machine_to_ourselves(observer):
         systems, remaining = (
-            Systems(),
+            Systems(observer),
             Remaining(store.records_so_far() if resume and store else ()),
         )
         rounds = deque(remaining.rounds(expand(plans, systems, observer), observer))

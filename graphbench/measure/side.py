@@ -21,7 +21,10 @@ class Workers:
         self.idle: list[Worker] = []
 
     def take(self, resources: Resources) -> Worker:
-        return self.idle.pop() if self.idle else self._start(resources)
+        for worker in (each for each in self.idle if each.resources == resources):
+            self.idle.remove(worker)
+            return worker
+        return self._start(resources)
 
     def close(self) -> None:
         while self.idle:
@@ -50,7 +53,7 @@ class Side:
         if self.failure:
             return lambda: None
         resources = replace(self.round.plan.resources, lets_threads_sleep=self.round.is_pair)
-        self.worker = self._workers.take(resources)
+        self.worker = self._workers.take(replace(resources, python=self.system.origin.python))
         return self._failing_for_good()(self.worker.start(self.system, self._task.algorithm))
 
     def prepare(self) -> None:

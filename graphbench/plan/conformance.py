@@ -12,6 +12,7 @@ from graphbench import algorithms
 from graphbench.graph.cleaning import RawGraph
 from graphbench.graph.ids import VertexIds
 from graphbench.graph.loading import LoadedGraph, load_generated, load_raw
+from graphbench.plan.observer import Observer
 from graphbench.plan.plan import Plan
 from graphbench.plan.systems import Systems
 
@@ -71,7 +72,7 @@ def plan(driver: str, options: Mapping[str, Any]) -> Plan:
 
     Repeated runs expose state that one run leaves behind.
     """
-    [system] = Systems().named(Plan(**options), [driver])
+    [system] = Systems(Observer()).named(Plan(**options), [driver])
     further = [each for each in algorithms.chosen(_FURTHER) if not system.traits.obstacle(each)]
     return Plan(
         algorithms=[*algorithms.DEFAULT, *map(str, further)],

@@ -90,7 +90,7 @@ def _systems(plan: Plan, systems: Systems, observer: Observer, *, is_here: bool)
 
 
 def _command(plan: Plan, systems: list[System], *, is_here: bool) -> str | None:
-    if not all(isinstance(graph, str | Path) for graph in plan.graphs):
+    if plan.classes or not all(isinstance(graph, str | Path) for graph in plan.graphs):
         return None
     return replace(
         plan,

@@ -22,7 +22,7 @@ from graphbench.graph.readers.lines import without_compression
 from graphbench.graph.readers.tables import from_frame, is_frame
 from graphbench.plan import datasets
 from graphbench.plan.observer import Observer
-from graphbench.text import split_commas
+from graphbench.text import split_commas, split_pairs
 from graphbench_datasets import archives, catalog
 
 _OPTION = re.compile(r":(?=[A-Za-z]+=)")
@@ -151,7 +151,7 @@ def split_options(spec: str, folder: Path = Path()) -> tuple[str, GraphOptions] 
     )
     at = next(of_files, colons[0])
     with schema.at(spec):
-        pairs = schema.split_pairs(spec[at:])[1]
+        pairs = split_pairs(spec[at:])[1]
         return spec[:at], schema.from_pairs(GraphOptions, pairs, "graph option")
 
 

@@ -22,6 +22,9 @@ class Observer:
     def _said(self) -> set[str]:
         return set()
 
+    def raised(self, message: str) -> None:
+        """A driver's traceback, of several lines."""
+
     def downloading(self, name: str, done_bytes: int, total_bytes: int | None) -> None:
         """Called before the first byte, and as more arrive."""
 

@@ -99,6 +99,9 @@ class Terms:
     statistic: Literal["midmean", "median", "min", "mean"] = option(
         "midmean", "--statistic S", "Of a source's runs: midmean, median, min or mean."
     )
+    rank_unchecked: bool = option(
+        False, "--rank-unchecked", "Use the times of a system that reveals no answer."
+    )
 
     def __post_init__(self) -> None:
         if 0 < self.cutoff <= 1:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from graphbench import algorithms
 from graphbench.algorithms.base import Algorithm
+from graphbench.driver.origin import Origin
 from graphbench.driver.parameters import Setting
 from graphbench.errors import InputError
 from graphbench.plan import graphs
@@ -24,6 +25,7 @@ from graphbench.worker.limits import Resources
 class Plan(Options):
     command: str | None = None  # that repeats it
     reuses_workers: bool = False  # far quicker, where only the verdicts matter
+    classes: Mapping[str, Origin] = field(default_factory=dict)  # drivers from the Python API
 
     # Only a suite sets these.
     exclusions: Sequence[Exclusion] = ()

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from graphbench import algorithms, schema
-from graphbench.algorithms.answer import Answer, Vector
 from graphbench.algorithms.base import Algorithm
 from graphbench.algorithms.question import Question, differences
+from graphbench.answer import Answer, Vector
 from graphbench.errors import InputError
 from graphbench.graph.ids import VertexIds
 from graphbench.graph.readers import ldbc

@@ -16,7 +16,8 @@ from msgspec import Meta
 from graphbench import algorithms, schema
 from graphbench.driver import registry
 from graphbench.driver.parameters import Setting
-from graphbench.driver.table import DEFAULT_PATH, Table
+from graphbench.driver.program import Table
+from graphbench.driver.table import DEFAULT_PATH
 from graphbench.errors import InputError, did_you_mean, unknown
 from graphbench.plan import graphs
 from graphbench.plan.exclusions import Exclusion
@@ -172,7 +173,7 @@ def _plans(fields: dict[str, Any]) -> list[Plan]:
         origins = registry.origins(plan.config)
     named = {"drivers": plan.settings, "reference": [Setting.parse(plan.reference or "")]}
     for key in fields.keys() & named.keys():
-        if strays := {setting.driver for setting in named[key]} - origins.keys():
+        if strays := {setting.unversioned for setting in named[key]} - origins.keys():
             raise InputError(f"{key}: {unknown('driver', min(strays), origins)}")
     if plan.fingerprint and len(plan.chosen_graphs) != 1:
         raise InputError("fingerprint: it pins one graph. Give each graph a [[part]] of its own.")
@@ -185,7 +186,7 @@ def _everything(plans: list[Plan]) -> Exclusion:
     for plan in plans:
         origins = registry.origins(plan.config)
         for setting in plan.settings or map(Setting, origins):
-            if isinstance(table := origins[setting.driver], Table):
+            if isinstance(table := origins[setting.unversioned], Table):
                 setting = setting.typed(table.parameters, with_defaults=True)
             settings.append(setting)
     return Exclusion(

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import shutil
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 
-from graphbench.driver import Failure, registry
+from graphbench.driver import Failure, Unavailable, registry
+from graphbench.driver.origin import Origin, PythonClass
 from graphbench.driver.parameters import Setting
 from graphbench.driver.system import System
-from graphbench.driver.table import Table
 from graphbench.errors import InputError, unknown
+from graphbench.plan import releases
+from graphbench.plan.observer import Observer
 from graphbench.plan.plan import Plan
+from graphbench.plan.revisions import Repository
 from graphbench.results.machine import usable_cores
 from graphbench.worker import supervisor
 from graphbench.worker.limits import Resources
@@ -21,40 +25,93 @@ _PROBED_AT_ONCE = 8
 
 
 class Systems:
-    def __init__(self, start_worker: supervisor.StartWorker | None = None) -> None:
+    """Without an observer to tell, it builds and installs nothing."""
+
+    def __init__(
+        self, observer: Observer | None = None, start_worker: supervisor.StartWorker | None = None
+    ) -> None:
         self.start_worker = start_worker or supervisor.Worker
-        self.origins = cache(registry.origins)  # by config file
+        self.repository = cache(Repository)  # by source
+        self._observer, self._declared = observer, cache(registry.origins)  # by config file
         self._known: dict[object, dict[str, System]] = defaultdict(dict)
+
+    def origins(self, plan: Plan) -> Mapping[str, Origin]:
+        declared = self._declared(plan.config)
+        for name in declared.keys() & plan.classes.keys():
+            raise InputError(f"another driver is called {name}. Rename the class.")
+        return {**declared, **plan.classes}
 
     def installed(self, plan: Plan) -> list[System]:
         """The drivers that run when none is named."""
-        origins = self.origins(plan.config)
-        return self.named(plan, [name for name in origins if not isinstance(origins[name], Table)])
+        return self.named(plan, [k for k, each in self.origins(plan).items() if each.is_installed])
+
+    def declared(self, plan: Plan, setting: Setting) -> Origin:
+        """Whatever its version."""
+        if setting.unversioned in (origins := self.origins(plan)):
+            return origins[setting.unversioned]
+        if "=" in setting.driver:
+            raise InputError(f"{setting} is a parameter. Write DRIVER:a=1:b=2, with colons.")
+        raise unknown("driver", setting.unversioned, origins)
 
     def named(self, plan: Plan, names: Iterable[str | Setting]) -> list[System]:
-        """A system for each `NAME[:key=value...]`, in the plan's config file and on its device."""
-        origins, known = self.origins(plan.config), self._known[plan.config, plan.device]
+        """A system for each `NAME[@VERSION][:key=value...]`, by the plan's config and device."""
+        known = self._known[plan.config, plan.device]
         settings = [Setting.parse(name) if isinstance(name, str) else name for name in names]
         new: dict[str, list[Setting]] = defaultdict(list)
         for name, setting in {str(setting): setting for setting in settings}.items():
-            if setting.driver not in origins:
-                if "=" in setting.driver:
-                    raise InputError(f"{name} is a parameter. Write DRIVER:a=1:b=2, with colons.")
-                raise unknown("driver", setting.driver, origins)
-            if name not in known:
+            if name not in known and self.declared(plan, setting):
                 new[setting.driver].append(setting)
 
-        for first in range(0, len(new), _PROBED_AT_ONCE):
+        def keep(driver: str, found: list[System] | Failure) -> None:
+            if isinstance(found, Failure):
+                origin = self.declared(plan, new[driver][0])
+                found = [System(each, origin, obstacle=str(found)) for each in new[driver]]
+            known.update(zip(map(str, new[driver]), found, strict=True))
+
+        origins = []
+        for driver, (setting, *_) in new.items():
+            try:
+                origins.append((driver, self._at_version(self.declared(plan, setting), setting)))
+            except Unavailable as failure:
+                keep(driver, failure)
+        for first in range(0, len(origins), _PROBED_AT_ONCE):
             with ExitStack() as workers:
                 replies = {}
-                for driver in list(new)[first : first + _PROBED_AT_ONCE]:
-                    worker = self.start_worker(Resources(usable_cores(), plan.device))
-                    workers.callback(worker.close)
-                    replies[driver] = worker.describe(origins[driver], new[driver])
+                for driver, origin in origins[first : first + _PROBED_AT_ONCE]:
+                    resources = Resources(usable_cores(), plan.device, python=origin.python)
+                    workers.callback((worker := self.start_worker(resources)).close)
+                    replies[driver] = worker.describe(origin, new[driver])
                 for driver, wait in replies.items():
                     try:
-                        found = wait()
-                    except Failure as end:
-                        found = [System(s, origins[driver], obstacle=str(end)) for s in new[driver]]
-                    known.update(zip(map(str, new[driver]), found, strict=True))
+                        keep(driver, wait())
+                    except Failure as failure:
+                        keep(driver, failure)
         return [known[str(setting)] for setting in settings]
+
+    def _at_version(self, origin: Origin, setting: Setting) -> Origin:
+        name, has_version, version = setting.driver.partition("@")
+        if (python := origin.python.executable) and not shutil.which(python):
+            raise Unavailable(f"there is no Python at {python}. Correct python in its table")
+        if has_version and not version:
+            raise InputError(f"{setting.driver} lacks its version. Add one, or drop the @.")
+        if origin.source:
+            repository = self.repository(origin.source)
+            commit = repository.resolve(version or "HEAD")
+            if self._observer and version in ("", "HEAD") and repository.has_changes:
+                self._observer.once(f"{setting.driver} is built without your uncommitted changes.")
+            return repository.built(origin, commit, partial(self._announce, "building", setting))
+        if not version:
+            return origin
+        if isinstance(origin, PythonClass) and origin.package:
+            return releases.installed(
+                origin, version, partial(self._announce, "installing", setting)
+            )
+        raise InputError(
+            f"graphbench cannot get {name} at {version}. For a git revision, give it a table with "
+            "repository and build; for an environment of your own, one with driver and python."
+        )
+
+    def _announce(self, action: str, setting: Setting) -> None:
+        if not self._observer:
+            raise Unavailable("it is not built yet, and will be when it is first run")
+        self._observer.starting(f"{action} {setting.driver}")

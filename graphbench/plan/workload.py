@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from graphbench.algorithms.base import Algorithm
-from graphbench.algorithms.pagerank import TOLERANCE
 from graphbench.algorithms.question import Question
+from graphbench.answer import TOLERANCE
 from graphbench.driver.system import System
 from graphbench.errors import InputError
 from graphbench.graph import sources
@@ -70,12 +70,12 @@ class Workload:
         return Question(self.graph, self.loaded.ids, source)
 
     def task(self, system: System, tolerance: float = TOLERANCE) -> Task:
-        file_format = system.traits.file_format
+        file_format = system.traits.file_formats.get(self.algorithm.name)
         if file_format and file_format not in self._files:
             self._files[file_format] = export(self.stored, file_format)
         name, params = self.algorithm.name, self.algorithm.params
         tolerance = 0 if "iterations" in params else tolerance
-        return Task(name, self.stored, self._files.get(file_format), tolerance, params)
+        return Task(name, self.stored.files, self._files.get(file_format), tolerance, params)
 
 
 def workloads(entries: Sequence[Entry], observer: Observer) -> list[Workload]:

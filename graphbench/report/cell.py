@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from statistics import median_low
 
-from graphbench.results.record import EMULATED, Record
+from graphbench.results.record import EMULATED, Record, is_ranked
 from graphbench.results.superseding import without_superseded
 from graphbench.stats.speedup import Speedup
 from graphbench.stats.times import Samples, Timing
@@ -20,6 +20,10 @@ class Mark(Enum):
     """A caveat, shown as a letter where the number stands."""
 
     PARTIAL = "p", "partial check: the tool reveals only a part of its answer, and that matches"
+    UNCHECKED = (
+        "u",
+        "unchecked: nothing shows that its answer is right, and it is ranked on request",
+    )
     EMULATED = "e", EMULATED
     COLD = "c", "cold samples: no warm-up preceded them in their process"
     RULE = "r", "its own variant or stopping rule; if that does less work, it gets no speed-up"
@@ -44,7 +48,7 @@ class Cell:
     speedup: Speedup | None = None
 
     @classmethod
-    def of(cls, records: list[Record], statistic: str) -> Cell:
+    def of(cls, records: list[Record], statistic: str, *, rank_unchecked: bool) -> Cell:
         current = without_superseded(records)
         counts = Counter(record.status for record in current)
         status = worst(counts)
@@ -57,6 +61,8 @@ class Cell:
         samples = Samples(current, statistic)
         applies = {
             Mark.PARTIAL: status is Status.PARTIAL,
+            Mark.UNCHECKED: not status.ranked
+            and all(is_ranked(record, unchecked_too=rank_unchecked) for record in current),
             Mark.EMULATED: current[-1].is_emulated,
             Mark.COLD: any(record.cold or not record.warmup_ms for record in current),
             Mark.RULE: current[-1].stopping_rule is not None,
@@ -80,10 +86,14 @@ class Cell:
         return self.timing.time_ms / self.iterations if self.timing and self.iterations else None
 
     @property
+    def has_rank(self) -> bool:
+        return self.status.ranked or Mark.UNCHECKED in self.marks
+
+    @property
     def ranked(self) -> Samples | None:
         """The samples, if they may be compared with another driver's."""
         is_comparable = self.records[-1].comparable and Mark.EMULATED not in self.marks
-        return self.samples if self.status.ranked and is_comparable else None
+        return self.samples if self.has_rank and is_comparable else None
 
     def differences_from(self, other: Cell) -> set[Mark]:
         if not (self.samples and other.samples):

@@ -86,7 +86,7 @@ def problems(summary: Summary) -> list[Unranked]:
     """Every cell without a rank, the worst first. Those with one cause are told once."""
     places: dict[tuple[Status, str, str], dict[str, list[str]]] = defaultdict(dict)
     for section, row, column, cell in summary.cells():
-        if not cell.status.ranked:
+        if not cell.has_rank:
             graphs = places[cell.status, column.name, cell.detail]
             graphs.setdefault(row.subject.name, []).append(section.algorithm)
     found = []

@@ -27,6 +27,7 @@ _UNGROUPABLE = {
     "versions",
     "gpu",
     "tuning",
+    "traceback",
 }
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from graphbench import algorithms
 from graphbench.graph.sources import RULES
+from graphbench.report.cell import Mark
 from graphbench.report.findings import OWN_CODE
 from graphbench.report.summary import Summary
 from graphbench.results.record import BUSY_CORES, Machine, Record
@@ -36,6 +37,7 @@ def methods(summary: Summary) -> Methods:
         *_graphs(summary, examples),
         *_protocol(summary, records),
         *_checks(records),
+        *_unchecked(summary),
         *_clocks(timed),
         *_remarks(summary),
         *_tuning(summary.tunings, examples),
@@ -126,8 +128,8 @@ def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
         rules = [RULES[rule] for each in records if (rule := each.source_rule) in RULES and rule]
         drawn = f", {' or '.join(dict.fromkeys(rules))}" if rules else ""
         yield f"Searches started from {_span(sources, 'source')} a graph{drawn}."
-    if any(record.made_by == "compare" for record in records):
-        yield "Runs of `compare` alternated between two live processes, with idle threads asleep."
+    if any(record.made_by in ("compare", "history") for record in records):
+        yield "Paired runs alternated between two live processes, with idle threads asleep."
     shapes = {
         (len(record.warmup_ms), len(record.times_ms)) for record in records if record.times_ms
     }
@@ -160,6 +162,11 @@ def _checks(records: list[Record]) -> Iterable[str]:
             f"implementation ({', '.join(references)}), never a system's own."
         )
     yield f"The verdicts, one for each case and round, were {outcomes}."
+
+
+def _unchecked(summary: Summary) -> Iterable[str]:
+    if names := [column.name for *_, column, c in summary.cells() if Mark.UNCHECKED in c.marks]:
+        yield f"Times of {_distinct(names)} are ranked although their answers were not checked."
 
 
 def _clocks(timed: list[Record]) -> Iterable[str]:

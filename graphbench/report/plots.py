@@ -7,6 +7,7 @@ import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -73,20 +74,28 @@ def files(summary: Summary, file_types: list[str]) -> Iterator[tuple[str, bytes]
 def draw(summary: Summary, section: Section, file_type: str) -> Iterator[Plot]:
     """Each plot that has something to show."""
     for name, (title, description, plot) in _PLOTS.items():
-        with mpl.rc_context(_STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            figure = Figure((_WIDTH_INCHES, _HEIGHT_INCHES), layout="constrained")
-            axes = figure.add_subplot(title=f"{section.title}: {title}")
+        with canvas(f"{section.title}: {title}") as (figure, axes):
             if not (columns := plot(axes, section, f"{summary.statistic} time (ms)")):
                 continue
             if plot is not _warmup:  # which names its drivers on the axis
                 _legend(figure, section, columns)
-            content = io.BytesIO()
-            undated: Any = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_type)
-            figure.savefig(content, format=file_type, dpi=200, metadata=undated)
-        yield Plot(
-            f"{name}-{re.sub('[:=]', '-', section.algorithm)}", description, content.getvalue()
-        )
+            content = saved(figure, file_type)
+        yield Plot(f"{name}-{re.sub('[:=]', '-', section.algorithm)}", description, content)
+
+
+@contextmanager
+def canvas(title: str) -> Iterator[tuple[Figure, Axes]]:
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does|No artists")
+        figure = Figure((_WIDTH_INCHES, _HEIGHT_INCHES), layout="constrained")
+        yield figure, figure.add_subplot(title=title)
+
+
+def saved(figure: Figure, file_type: str) -> bytes:
+    content = io.BytesIO()
+    undated: Any = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_type)
+    figure.savefig(content, format=file_type, dpi=200, metadata=undated)
+    return content.getvalue()
 
 
 def _speedups(axes: Axes, section: Section, _: str) -> list[Column]:

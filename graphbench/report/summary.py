@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from graphbench.algorithms import ALGORITHMS
 from graphbench.errors import unknown
@@ -105,16 +106,17 @@ def summarize(
     statistic: str = "median",
     group_by: Sequence[str] = (),
     tunings: Sequence[Record] = (),
+    rank_unchecked: bool = False,
 ) -> Summary:
     if statistic not in _STATISTICS:
         raise unknown("statistic", statistic, _STATISTICS)
     columns, groups = group(without_stale_absences(records), group_by)
     named = _matching(baseline, columns) if baseline else None
-    sections = []
+    sections, cell_of = [], partial(Cell.of, statistic=statistic, rank_unchecked=rank_unchecked)
     places = {name: each.place for name, each in ALGORITHMS.items()}
     for algorithm in sorted(groups, key=lambda text: places.get(text.partition(":")[0], math.inf)):
         rows = [
-            Row(subject, {c: Cell.of(by_column[c], statistic) for c in columns if c in by_column})
+            Row(subject, {c: cell_of(by_column[c]) for c in columns if c in by_column})
             for subject, by_column in groups[algorithm].items()
         ]
         sections.append(_section(algorithm, columns, rows, named))

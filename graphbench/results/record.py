@@ -12,6 +12,7 @@ from graphbench.driver.parameters import Setting, Value
 from graphbench.status import Status
 
 BUSY_CORES = 0.5  # taken by other work, from which on a machine counts as busy
+UNSETTLED = "so nobody is blamed"
 EMULATED = "the device is emulated, so its times mean nothing and are not ranked"
 
 
@@ -74,6 +75,7 @@ class Record:
     graph: GraphFacts
     status: Status
     detail: str = ""
+    traceback: str | None = None
     reference: str | None = None
     warmup_ms: list[float] = field(default_factory=list)
     times_ms: list[float] = field(default_factory=list)
@@ -111,6 +113,7 @@ class Record:
     gpu: dict[str, Any] | None = None
     job: str | None = None
     tuning: dict[str, Any] | None = None
+    history: str | None = None
 
     @property
     def setting(self) -> str:
@@ -135,3 +138,10 @@ class Record:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Record:
         return msgspec.convert(fields, cls, strict=False)
+
+
+def is_ranked(record: Record, *, unchecked_too: bool) -> bool:
+    """--rank-unchecked takes an answer that nothing speaks for, if nothing speaks against it."""
+    is_unchecked = record.status is Status.UNCHECKED and bool(record.times_ms)
+    is_taken = unchecked_too and is_unchecked and UNSETTLED not in record.detail
+    return record.status.ranked or is_taken

@@ -14,7 +14,7 @@ from graphbench.text import split_commas
 if TYPE_CHECKING:  # `graphbench --help` imports this module
     from graphbench.results.record import Record
 
-COMMANDS = ("run", "compare", "tune")
+COMMANDS = ("run", "compare", "tune", "history")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Selection:
     graphs: Sequence[str] = option((), "--graph NAME", "Only these graphs.")
     labels: Sequence[str] = option((), "--label TEXT", "Only these labels.")
     machines: Sequence[str] = option((), "--machine HOST", "Only these machines, by host or id.")
-    made_by: Sequence[str] = option((), "--made-by COMMAND", "Only what run, compare or tune made.")
+    made_by: Sequence[str] = option((), "--made-by COMMAND", "Only what this command made.")
     since: str | None = option(None, "--since DATE", "Only from this date or time on (UTC).")
     until: str | None = option(None, "--until DATE", "Only up to this date or time (UTC).")
 
@@ -41,7 +41,10 @@ class Selection:
             for each in algorithms.chosen([name])
         ]
         fields: list[tuple[Sequence[str], Callable[[Record], tuple[str, ...]]]] = [
-            (self.drivers, lambda record: (record.driver, record.setting)),
+            (
+                self.drivers,
+                lambda record: (record.driver, record.setting, record.driver.partition("@")[0]),
+            ),
             (names, lambda record: (record.algorithm, record.problem)),
             (self.graphs, lambda record: (record.graph.name, record.graph.fingerprint)),
             (self.labels, lambda record: (record.label or "",)),
@@ -81,7 +84,7 @@ class Selection:
 
 
 def plainest(records: list[Record]) -> list[Record]:
-    """Those of `run`; failing that of `compare`; failing that, the trials of `tune`."""
+    """Those of `run`; failing that of `compare`; failing that, those of `tune` or `history`."""
     by_command = ([each for each in records if each.made_by == command] for command in COMMANDS)
     return next(filter(None, by_command), records)
 

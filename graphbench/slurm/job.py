@@ -35,7 +35,7 @@ def run_job(rounds: Sequence[Round], run: str, files: JobFiles) -> None:
     session = Session(run=run, machine=machine, job=_job_id())
     try:
         with machine_to_ourselves(log):
-            loop = Loop(Systems(), session, log.keep, log)
+            loop = Loop(Systems(log), session, log.keep, log)
             loop.perform(by_graph(deque(_on_this_node(rounds, loop)), log))
     except (InputError, Unavailable) as error:
         files.conclude(error=str(error), notes=log.notes)

@@ -4,10 +4,12 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
 from graphbench.driver.interface import OutOfMemory
+from graphbench.driver.origin import Python
 from graphbench.text import byte_size
 
 _THREAD_LIMITS = (
@@ -45,6 +47,7 @@ class Resources:
     device: int | None = None
     memory_limit: int | None = None  # bytes, for a worker and its children together
     lets_threads_sleep: bool = False  # so that an idle worker takes no time from another
+    python: Python = Python()
 
     def environment(self) -> dict[str, str]:
         variables = dict.fromkeys(_THREAD_LIMITS, str(self.threads))
@@ -54,7 +57,14 @@ class Resources:
             variables |= _SLEEPING
         if self.device is not None:
             variables["CUDA_VISIBLE_DEVICES"] = visible_gpu(self.device)
-        return os.environ | variables
+        inherited = dict(os.environ)
+        if self.python.executable:
+            inherited = {
+                k: v for k, v in inherited.items() if k not in ("PYTHONPATH", "PYTHONHOME")
+            }
+            folders = [str(Path(self.python.executable).parent), *os.get_exec_path()]
+            variables["PATH"] = os.pathsep.join(folders)
+        return inherited | variables | dict(self.python.variables)
 
 
 class MemoryWatch:

@@ -1,4 +1,7 @@
-"""The worker process: the only place where a backend's code runs. It acts on request."""
+"""The worker process: the only place where a backend's code runs. It acts on request.
+
+It may run in a user's environment, so all that it imports has to do with NumPy alone.
+"""
 
 from __future__ import annotations
 
@@ -8,16 +11,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import ForkingPickler
 from pathlib import Path
 from typing import Any
 
-from graphbench.driver import Driver, Measurement, Problem, failures, registry
+from graphbench.driver import Driver, Measurement, Problem, failures
+from graphbench.driver.origin import Origin
 from graphbench.driver.parameters import Setting, Value
-from graphbench.driver.program import Program
-from graphbench.driver.registry import Origin
+from graphbench.driver.process import ProcessDriver
 from graphbench.driver.system import System
 from graphbench.errors import InputError
-from graphbench.graph.stored import StoredGraph
+from graphbench.graph.canonical import GraphFiles
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Task:
     """A problem in a form that is cheap to send: the worker maps the graph for itself."""
 
     algorithm: str
-    graph: StoredGraph
+    graph: GraphFiles
     file: Path | None
     tolerance: float
     params: Mapping[str, Any]
@@ -44,7 +48,7 @@ class Requests:
             return error
 
     def start(self, origin: Origin, params: Mapping[str, Value], algorithm: str) -> None:
-        self._driver = registry.create(origin, params)
+        self._driver = origin.create(params)
         gc.unfreeze()  # or an earlier driver's graph would stay for good
         self._driver.start(algorithm)
 
@@ -60,7 +64,7 @@ class Requests:
 
     def step(self, source: int | None, warmup: int, runs: int) -> Measurement | None:
         """Like `measure`, but a run at a time: only the last step gives the measurement."""
-        assert isinstance(self._driver, Program)
+        assert isinstance(self._driver, ProcessDriver)
         steps = self._steps or self._driver.measure_in_steps(source, warmup, runs)
         self._steps = None
         if not (measurement := next(steps)):
@@ -73,7 +77,17 @@ class Requests:
         except Exception as error:
             failure = failures.of_exception(error)
             # A driver's own subclass could not be unpickled without importing the driver.
-            return failures.BY_STATUS[failure.status](str(failure))
+            plain = failures.BY_STATUS[failure.status](str(failure))
+            plain.frames = failure.frames
+            return plain
+
+
+def _path(text: str) -> Path:
+    return Path(text)
+
+
+# One version of Python cannot unpickle another's paths.
+ForkingPickler.register(type(Path()), lambda path: (_path, (str(path),)))
 
 
 def serve(descriptor: int) -> None:

@@ -2,77 +2,66 @@
 
 from __future__ import annotations
 
-import os
-import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
 
 from graphbench.driver import Measurement, failures
 from graphbench.driver.interface import Failure, TimedOut, Unsupported
+from graphbench.driver.origin import Origin, Python
 from graphbench.driver.parameters import Setting
-from graphbench.driver.registry import Origin
 from graphbench.driver.system import System
+from graphbench.worker import guard
 from graphbench.worker.limits import MemoryWatch, Resources
 from graphbench.worker.requests import Task
 
 # The cores are narrowed before any import, since libraries size their thread pools as they load.
 _BOOTSTRAP = """
 import os, sys
-_, descriptor, threads, *sys.path = sys.argv
+if sys.version_info < (3, 11):
+    sys.exit("graphbench needs Python 3.11 or newer, and this is " + sys.version.split()[0])
+_, descriptor, threads, *folders = sys.argv
+sys.path = list(dict.fromkeys(folders + list(filter(None, sys.path))))
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(threads)])
 from graphbench.worker.requests import serve
 serve(int(descriptor))
 """
-# It leads the worker's process group and waits for its input to close. That happens even if
-# graphbench is killed with SIGKILL, and whatever state the worker is in.
-_GUARD = 'read _; rm -rf -- "$1"; kill -s KILL 0'
 _START_SECONDS = 300
-_LOG_TAIL_BYTES = 4096
 
 
 class Worker:
     """A worker process. Any request may raise a Failure; `is_sound` says if it can take more."""
 
     def __init__(self, resources: Resources) -> None:
-        self.is_sound = True
+        self.is_sound, self.resources = True, resources
         with ExitStack() as cleanup:
-            scratch = cleanup.enter_context(
-                TemporaryDirectory(prefix="graphbench-", ignore_cleanup_errors=True)
-            )
-            self._log = Path(scratch, "worker.log")
-            guard = subprocess.Popen(
-                ["/bin/sh", "-c", _GUARD, "graphbench-guard", scratch],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                process_group=0,
-            )
-            cleanup.enter_context(guard)
+            group, scratch = cleanup.enter_context(guard.guarded())
+            self._log = scratch / "worker.log"
             ours, theirs = socket.socketpair()
             self._connection = cleanup.enter_context(Connection(ours.detach()))
             with theirs, self._log.open("wb") as log:
-                arguments = [str(theirs.fileno()), str(resources.threads), *sys.path]
+                python = resources.python
+                arguments = [str(theirs.fileno()), str(resources.threads), *_path(python, scratch)]
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", _BOOTSTRAP, *arguments],
+                    [python.executable or sys.executable, "-c", _BOOTSTRAP, *arguments],
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    env=resources.environment() | {"TMPDIR": scratch},
+                    env=resources.environment() | {"TMPDIR": str(scratch)},
                     pass_fds=[theirs.fileno()],
-                    process_group=guard.pid,
+                    process_group=group,
                 )
-            cleanup.callback(self._kill, guard.pid)
+            cleanup.callback(self._kill, group)
             self._memory = MemoryWatch(self._process.pid, resources.memory_limit)
             self._cleanup = cleanup.pop_all()
 
@@ -142,9 +131,7 @@ class Worker:
     def _death(self) -> Failure:
         try:
             returncode = self._process.wait(timeout=10)
-            with self._log.open("rb") as log:
-                log.seek(max(0, self._log.stat().st_size - _LOG_TAIL_BYTES))
-                tail = log.read().decode(errors="replace")
+            tail = guard.tail_of(self._log)
         except (subprocess.TimeoutExpired, OSError):
             return Failure("the worker stopped answering")
         return failures.of_exit("the worker", returncode, tail)
@@ -154,8 +141,7 @@ class Worker:
         with suppress(psutil.Error):
             if self._process.returncode is None:
                 descendants = psutil.Process(self._process.pid).children(recursive=True)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(group, signal.SIGKILL)
+        guard.kill(group)
         self._process.kill()
         self._process.wait()
         for process in descendants:
@@ -176,6 +162,19 @@ _LATE = {
     "step": "a run took over {seconds}. Raise --timeout, unless it hangs",
     "measure": "its runs took over {seconds}. Raise --timeout or lower --runs, unless it hangs",
 }
+
+
+def _path(python: Python, scratch: Path) -> list[str]:
+    """Another environment is lent our own packages, and none of the libraries beside them."""
+    if not python.executable:
+        return [*python.folders, *sys.path]
+    (lent := scratch / "lent").mkdir()
+    for name in {"graphbench", *python.lent}:
+        if (spec := find_spec(name)) and spec.origin:
+            file = Path(spec.origin)
+            whole = file.parent if spec.submodule_search_locations else file
+            (lent / whole.name).symlink_to(whole)
+    return [*python.folders, str(lent)]
 
 
 def _is_alive(process: psutil.Process) -> bool:

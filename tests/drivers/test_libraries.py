@@ -17,7 +17,7 @@ DRIVERS = [
     pytest.param(name, marks=pytest.mark.skipif(not find_spec(module), reason="not installed"))
     for name, module in [
         *(("native", "numba"), ("networkx", "networkx"), ("scipy", "scipy")),
-        *((extra, extra) for extra in ("graphblas", "igraph", "networkit")),
+        *((extra, extra) for extra in ("graphblas", "igraph", "networkit", "rustworkx")),
     ]
 ]
 

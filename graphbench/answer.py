@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphbench.graph import cache
-
 Vector = NDArray[np.float64]
+
+DAMPING = 0.85
+TOLERANCE = 1e-6
+MAX_ITERATIONS = 200
+
+
+def most_steps(iterations: int | None, damping: float) -> int:
+    """Where PageRank ends, whatever its change."""
+    return iterations or math.ceil(MAX_ITERATIONS * max(1, math.log(DAMPING) / math.log(damping)))
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,14 @@ class StoppingRule:
         return f"stops when the {change} change is under {self.threshold:g}{extra}"
 
 
+class Figure(NamedTuple):
+    """One of the numbers that sum up a result, as a program printed it."""
+
+    name: str
+    value: float
+    print_error: float
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Answer:
     """As much of a result as a backend reveals."""
@@ -48,6 +62,9 @@ class Answer:
     """One for each vertex. A search has `inf` where it did not reach, and a label is a vertex."""
     vertices: NDArray[Any] | None = None
     """The vertices that `values` belong to, if they are not all the vertices in order."""
+    parents: NDArray[Any] | None = None
+    """Or a search's tree. The source is its own parent, and -1 is unreached."""
+    figures: tuple[Figure, ...] = ()
     triangles: float | None = None
     """The triangle total, each counted once."""
     reached: int | None = None
@@ -88,12 +105,10 @@ class Answer:
         is_printed_short = self.decimals is not None or (self.digits or 16) < 16
         return self.precision == "float64" and not (is_printed_short or self.rule)
 
-    @cached_property
-    def digest(self) -> str:
-        """Equal for answers that are the same to the bit."""
-        arrays = [np.asarray(each) for each in (self.values, self.vertices) if each is not None]
-        rest = replace(self, values=None, vertices=None)
-        return cache.key(rest, *((each.shape, cache.array_checksum(each)) for each in arrays))
+    def parts(self) -> tuple[str, list[NDArray[Any]]]:
+        """All that it says: as text, but for the arrays."""
+        arrays = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return repr(vars(self) | {k: v.shape for k, v in arrays.items()}), list(arrays.values())
 
     def as_plain_data(self) -> Answer:
         """In NumPy's and Python's types, and in memory that the backend will not write again."""
@@ -102,6 +117,7 @@ class Answer:
             iterations=None if self.iterations is None else int(self.iterations),
             values=None if self.values is None else np.array(self.values, np.float64),
             vertices=None if self.vertices is None else np.array(self.vertices, np.int64),
+            parents=None if self.parents is None else np.array(self.parents, np.float64),
             triangles=None if self.triangles is None else float(self.triangles),
         )
 

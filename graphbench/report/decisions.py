@@ -42,7 +42,7 @@ def of_comparison(comparison: Comparison) -> View:
     findings = comparison.findings
     groups = [[_line(comparison, finding) for finding in findings]]
     if len(findings) > 1 and comparison.speedup:
-        speedup, verdict = _speedup(comparison.speedup), _verdict(comparison.verdict)
+        speedup, verdict = speedup_entry(comparison.speedup), _verdict(comparison.verdict)
         groups.append([[Entry("overall"), *[Entry()] * 3, speedup, Entry(), verdict]])
     unit = "pairs" if comparison.is_interleaved else "rounds"
     header = ["workload", *_OTHER_STATISTICS, "speed-up", unit, "verdict"]
@@ -54,7 +54,7 @@ def of_comparison(comparison: Comparison) -> View:
     remarks = _remarks(comparison)
     if not comparison.is_interleaved:
         remarks.append(NOT_INTERLEAVED)
-    if not comparison.status.ranked:
+    if comparison.failure:
         headline = Entry(comparison.status, tone=tone_of(comparison.status))
         cause = f"{comparison.variant} cannot be compared with {comparison.base}."
         return View(headline, cause, table, remarks)
@@ -89,7 +89,7 @@ def of_tuning(tuning: Tuning) -> View:
     if choice.confirmation is None:
         sentence = "The default stands: the search found nothing faster."
     elif choice.is_better and (speedup := choice.confirmation.speedup):
-        sentence = f"{_speedup(speedup)} the speed of {choice.start}, measured afresh."
+        sentence = f"{speedup_entry(speedup)} the speed of {choice.start}, measured afresh."
     else:
         sentence = (
             f"The default stands. The search favoured {choice.favourite}, but measured afresh: "
@@ -184,7 +184,9 @@ def _sentence(comparison: Comparison) -> str:
     if speedup is None:
         return f"{comparison.variant} could not be timed against {comparison.base}."
     mean = f", as a geometric mean over {len(findings)} workloads" if len(findings) > 1 else ""
-    sentence = f"{comparison.variant} has {_speedup(speedup)} the speed of {comparison.base}{mean}."
+    sentence = (
+        f"{comparison.variant} has {speedup_entry(speedup)} the speed of {comparison.base}{mean}."
+    )
     if speedup.interval is None:
         sentence += " That is too little measuring to say how sure."
     if comparison.verdict is Verdict.SAME:
@@ -220,9 +222,9 @@ def _line(comparison: Comparison, finding: Finding) -> Line:
     return [
         Entry(_name(finding)),
         *([Entry(f"{figure(each)}×") for each in _ratios(finding)] or [Entry()] * 3),
-        _speedup(finding.speedup) if finding.speedup else Entry(),
+        speedup_entry(finding.speedup) if finding.speedup else Entry(),
         Entry(str((finding.speedup and finding.speedup.rounds) or "")),
-        verdict if finding.status.ranked else Entry(finding.status, tone=tone_of(finding.status)),
+        Entry(finding.status, tone=tone_of(finding.status)) if finding.has_failed else verdict,
     ]
 
 
@@ -234,7 +236,7 @@ def _verdict(verdict: Verdict) -> Entry:
     return Entry(verdict, tone=_TONES[verdict])
 
 
-def _speedup(speedup: Speedup) -> Entry:
+def speedup_entry(speedup: Speedup) -> Entry:
     if speedup.interval is None:
         return Entry(f"{figure(speedup.estimate)}×")
     low, high = speedup.interval
@@ -245,4 +247,6 @@ def _speedup(speedup: Speedup) -> Entry:
 
 def _gain(choice: Choice) -> Entry:
     speedup = choice.confirmation and choice.confirmation.speedup
-    return _speedup(speedup) if speedup and choice.is_better else Entry("default", tone="quiet")
+    return (
+        speedup_entry(speedup) if speedup and choice.is_better else Entry("default", tone="quiet")
+    )

@@ -1,0 +1,71 @@
+"""rustworkx: a Rust core, on one thread except in its transitivity."""
+
+from typing import Any
+
+import numpy as np
+import rustworkx as rx
+
+from graphbench.driver import Answer, Backend, LibraryDriver, Problem, Unsupported
+from graphbench_drivers import reasons, transitivity
+
+
+class Rustworkx(LibraryDriver):
+    algorithms = ("bfs", "sssp", "pr", "tc", "wcc")
+    honours = ("damping",)
+    lacks = {
+        **reasons.absent("rustworkx", "lcc", "cdlp"),
+        "bc": "its betweenness is from all sources, never from a given one",
+        "iterations": reasons.MUST_CONVERGE,
+    }
+
+    def probe(self) -> Backend:
+        return Backend(rx.__version__)
+
+    def build(self, problem: Problem) -> None:
+        graph = problem.graph
+        self._is_directed = graph.directed or problem.algorithm == "pr"  # which takes only arcs
+        self._graph = rx.PyDiGraph() if self._is_directed else rx.PyGraph()
+        self._graph.add_nodes_from(range(graph.vertices))
+        arcs = graph.tails(), graph.targets, graph.weights
+        columns = arcs if self._is_directed else graph.edge_list()
+        edges = list(zip(*(each.tolist() for each in columns if each is not None), strict=True))
+        if graph.weights is None:
+            self._graph.extend_from_edge_list(edges)
+        else:
+            self._graph.extend_from_weighted_edge_list(edges)
+
+    def solve(self, source: int | None) -> Any:
+        graph, problem, self._source = self._graph, self.problem, source
+        match problem.algorithm:
+            case "bfs":
+                return rx.bfs_layers(graph, [source])
+            case "sssp":
+                return rx.dijkstra_shortest_path_lengths(graph, source, float)
+            case "pr":  # it multiplies its tolerance by n
+                tolerance, most = problem.tolerance / len(graph), problem.max_iterations
+                return rx.pagerank(graph, problem.damping, tol=tolerance, max_iter=most)
+            case "tc":
+                return rx.transitivity(graph)
+            case "wcc" if self._is_directed:
+                return rx.weakly_connected_components(graph)
+            case "wcc":
+                return rx.connected_components(graph)
+            case other:
+                raise Unsupported(f"it has no {other}")
+
+    def answer(self, result: Any) -> Answer:
+        algorithm, graph = self.problem.algorithm, self.problem.graph
+        if algorithm == "tc":
+            return transitivity.triangles(graph, result)
+        values = np.full(graph.vertices, np.inf)
+        if algorithm in ("bfs", "wcc"):
+            for number, members in enumerate(result):
+                values[list(members)] = number
+        else:
+            values[list(result.keys())] = list(result.values())
+        if algorithm == "sssp":  # whose result leaves the source out
+            values[self._source] = 0
+        return Answer(values=values)
+
+    def notes(self) -> tuple[str, ...]:
+        return (transitivity.NOTE,) * (self.problem.algorithm == "tc")

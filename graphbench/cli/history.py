@@ -1,0 +1,84 @@
+"""`graphbench history`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphbench.cli import options
+from graphbench.cli.options import From, Given, option
+from graphbench.plan.options import DEFAULT_MARGIN_PERCENT, Amount, Options, Terms
+
+
+@options.command
+def history(
+    driver: Annotated[str, options.driver_argument("D", "A driver whose table has a repository.")],
+    span: Annotated[str, typer.Argument(metavar="A..B", help="The commits, as in v1.0..main.")],
+    given: Annotated[Given, From(Options, ("drivers", "runs", "rounds", "baseline", "answers"))],
+    given_terms: Annotated[Given, From(Terms, ("fail_if_slower",), budget=600)],
+    margin: Annotated[
+        float, option("--margin", "PERCENT", "The least change to look for.")
+    ] = DEFAULT_MARGIN_PERCENT,
+    destination: Annotated[
+        Path | None, option("--output", "FILE", "Plot time against commit: .pdf, .svg or .png.")
+    ] = None,
+    store: options.StorePath = options.DEFAULT_STORE,
+    as_json: options.Json = False,
+) -> None:
+    """Find the commits at which a program became slower, faster or wrong.
+
+    Running it again goes on where it stopped. The exit code is 3 if a commit is wrong, and 4 if
+    none could be measured.
+
+    \b
+    Example:
+      graphbench history mine v1.0..main --algo bfs --graph kron:18 --output history.png
+    """
+    from rich.text import Text
+
+    from graphbench import schema
+    from graphbench.cli import deciding, measuring, output
+    from graphbench.decide.history import history
+    from graphbench.decide.timeline import State
+    from graphbench.driver.parameters import Setting
+    from graphbench.errors import unknown
+    from graphbench.plan.plan import Plan
+    from graphbench.report import history as shown
+    from graphbench.report.formats.table import STYLES
+    from graphbench.report.plots import FILE_TYPES
+    from graphbench.results.store import Store
+    from graphbench.text import printable
+
+    if destination and destination.suffix[1:].lower() not in FILE_TYPES:
+        raise unknown("plot format", destination.suffix[1:], FILE_TYPES)
+    terms = Terms(**given_terms, fail_if_slower=schema.checked(margin, Amount, "--margin"))
+    plan = Plan(**given, drivers=[Setting.parse(driver)], runs=1, command=measuring.typed_command())
+    with measuring.watched() as display:
+        found = history(plan, span, terms, Store(store), display)
+
+    if as_json:
+        output.show_json(shown.fields(found))
+        for remark in shown.remarks(found):
+            output.note(remark)
+    else:
+        rows = [
+            (
+                Text(change.verdict, f"bold {STYLES[shown.TONES[change.verdict]]}"),
+                Text.assemble(
+                    f"{found.commits[change.place]} ",
+                    (printable(found.commits[change.place].subject), "bold"),
+                    f"\n{printable(shown.explanation(found, change))}",
+                ),
+            )
+            for change in found.changes
+        ]
+        if rows:
+            output.show(output.table(["", ""], rows))
+            output.emit("\n")
+        deciding.show(shown.view(found), "table", None)
+    if destination:
+        output.save(shown.plot(found, destination.suffix[1:].lower()), destination)
+        output.note(f"Wrote {destination}")
+    states = {each.state for each in found.checked.values()}
+    if State.WRONG in states or State.RIGHT not in states:
+        raise typer.Exit(measuring.WRONG if State.WRONG in states else measuring.FAILED)

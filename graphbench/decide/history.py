@@ -1,0 +1,206 @@
+"""The schedule of `history`: split each gap between tried commits whose ends differ.
+
+Commits spread over the range come first, since two changes may cancel out between its ends.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from graphbench.decide.comparison import Comparison, Finding
+from graphbench.decide.timeline import Checked, State, Timeline
+from graphbench.driver import Unavailable
+from graphbench.errors import InputError
+from graphbench.measure.machine_lock import machine_to_ourselves
+from graphbench.plan.observer import Observer
+from graphbench.plan.options import Terms
+from graphbench.plan.plan import Plan
+from graphbench.plan.revisions import Commit
+from graphbench.plan.systems import Systems
+from graphbench.results.store import Store
+from graphbench.stats.verdict import Verdict
+
+Gap = tuple[int, int]
+
+_FIRST_GAPS = 8
+_COMPARISONS_TO_COME = 8  # beyond those of the gaps that are open now
+_CONFIRMATION = 2
+
+
+@dataclass(frozen=True)
+class Change:
+    place: int
+    verdict: Literal["slower", "faster", "wrong", "right"]
+    after: int  # the last commit that is known to be without it
+    finding: Finding | None = None
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class History:
+    driver: str
+    commits: Sequence[Commit]
+    terms: Terms
+    checked: dict[int, Checked]
+    steps: dict[Gap, Comparison]  # from each right commit to the next that was tried
+    changes: list[Change]
+    drifts: dict[Gap, Comparison]  # a change that no one commit accounts for
+    doubts: list[Gap]  # that may hide one
+    spent_s: float
+
+
+def history(plan: Plan, span: str, terms: Terms, store: Store, observer: Observer) -> History:
+    [setting], systems = plan.settings, Systems(observer)
+    source = systems.declared(plan, setting).source
+    if source is None or setting.driver != setting.unversioned:
+        raise InputError(
+            f"{setting.driver} has no history. Name a driver, without @, whose table has "
+            'repository = "." and a build.'
+        )
+    commits = systems.repository(source).between(span)
+    store.require_writable()
+    with machine_to_ourselves(observer):
+        search = _Search(Timeline(plan, commits, terms, systems, store, observer))
+        search.run()
+    return search.outcome(str(setting))
+
+
+class _Search:
+    def __init__(self, timeline: Timeline) -> None:
+        self._line, self._checked, self._compared = timeline, timeline.checked, timeline.compared
+        self._checked_twice: set[int] = set()
+        self._prolonged: set[tuple[int, int, int]] = set()
+
+    def run(self) -> None:
+        last = len(self._line.commits) - 1
+        spread = sorted({round(last * part / _FIRST_GAPS) for part in range(_FIRST_GAPS + 1)})
+        if all(map(self._line.pose, reversed(spread))):
+            raise Unavailable(f"none of the commits tried can run. {self._line.pose(last)}.")
+        for place in spread:
+            self._line.check(place)
+        while self._left_s > 0 and (self._follow_verdicts() or self._follow_times()):
+            pass
+
+    @property
+    def _left_s(self) -> float:
+        return self._line.terms.budget - self._line.spent_s
+
+    def _in(self, *states: State) -> list[int]:
+        return sorted(place for place, each in self._checked.items() if each.state in states)
+
+    def _follow_verdicts(self) -> bool:
+        """Each of these takes one step, if there is one to take."""
+        usable = self._in(State.RIGHT, State.WRONG)
+        if not usable:
+            return False
+        if self._split(0, usable[0]) or self._split(usable[-1], len(self._line.commits) - 1):
+            return True
+        for gap in self._turns():
+            if self._split(*gap):
+                return True
+            for place in set(gap) - self._checked_twice:
+                self._checked_twice.add(place)
+                self._line.check(place, _CONFIRMATION)
+                return True
+        return False
+
+    def _follow_times(self) -> bool:
+        gaps = list(pairwise(right := self._in(State.RIGHT)))
+        new = [gap for gap in gaps if (*gap, 1) not in self._compared]
+        share_s = self._left_s / (len(new) + _COMPARISONS_TO_COME)
+        for gap in gaps:
+            if gap in new:
+                self._line.compare(*gap, share_s)
+                return True
+            if not _is_suspect(self._compared[*gap, 1]):
+                continue
+            if not self._is_across_wrong(gap) and self._split(*gap):
+                return True
+            if (*gap, _CONFIRMATION) not in self._compared:
+                self._line.compare(*gap, 2 * share_s, _CONFIRMATION)
+                return True
+        if len(right) > 2 and (right[0], right[-1], 1) not in self._compared:  # for a slow drift
+            self._line.compare(right[0], right[-1], share_s)
+            return True
+        unsure = [self._latest(gap) for gap in gaps if self._is_doubtful(gap)]
+        for key in (unsure := [key for key in unsure if key not in self._prolonged]):
+            self._prolonged.add(key)
+            self._line.compare(key[0], key[1], self._left_s / (len(unsure) + 1), key[2])
+            return True
+        return False
+
+    def _split(self, older: int, newer: int) -> bool:
+        """Commits between two that are unusable are taken to be so too."""
+        tried = sorted(place for place in self._checked if older <= place <= newer)
+        usable = self._in(State.RIGHT, State.WRONG)
+        stretches = [(b - a, a) for a, b in pairwise(tried) if a in usable or b in usable]
+        length, start = max(stretches, default=(0, 0))
+        if length > 1:
+            self._line.check(start + length // 2)
+        return length > 1
+
+    def _turns(self) -> list[Gap]:
+        gaps = pairwise(self._in(State.RIGHT, State.WRONG))
+        return [(a, b) for a, b in gaps if self._checked[a].state is not self._checked[b].state]
+
+    def _is_across_wrong(self, gap: Gap) -> bool:
+        return any(gap[0] < place < gap[1] for place in self._in(State.WRONG))
+
+    def _latest(self, gap: Gap) -> tuple[int, int, int]:
+        return (*gap, _CONFIRMATION if (*gap, _CONFIRMATION) in self._compared else 1)
+
+    def _is_doubtful(self, gap: Gap) -> bool:
+        if not (comparison := self._compared.get(self._latest(gap))):
+            return True
+        verdicts = {comparison.verdict_on(each) for each in comparison.findings}
+        return verdicts != {Verdict.SAME} and not self._confirmed(gap)
+
+    def _confirmed(self, gap: Gap) -> list[Change]:
+        """For each direction, the workload that moved most, as it was measured afresh."""
+        if not (again := self._compared.get((*gap, _CONFIRMATION))):
+            return []
+        moved: dict[Literal["slower", "faster"], Finding] = {}
+        both = zip(self._compared[*gap, 1].findings, again.findings, strict=True)
+        for before, finding in sorted(both, key=lambda each: abs(_shift(each[1]))):
+            is_clear = again.verdict_on(finding) in (Verdict.SLOWER, Verdict.FASTER)
+            if is_clear and _shift(before) * _shift(finding) > 0:
+                moved["faster" if _shift(finding) > 0 else "slower"] = finding
+        return [Change(gap[1], verdict, gap[0], finding) for verdict, finding in moved.items()]
+
+    def outcome(self, driver: str) -> History:
+        line, gaps = self._line, list(pairwise(self._in(State.RIGHT)))
+        changes = [change for gap in gaps for change in self._confirmed(gap)]
+        drifts: dict[Gap, Comparison] = {}
+        doubts = [gap for gap in gaps if self._is_doubtful(gap)]
+        by_length = sorted(self._compared.items(), key=lambda each: each[0][1] - each[0][0])
+        for (older, newer, _), comparison in by_length:
+            inner = [*((c.after, c.place) for c in changes), *drifts, *doubts]
+            is_explained = (older, newer) in gaps or any(older <= a < b <= newer for a, b in inner)
+            if comparison.verdict in (Verdict.SLOWER, Verdict.FASTER) and not is_explained:
+                drifts[older, newer] = comparison
+        for older, newer in self._turns():
+            now = self._checked[newer]
+            if now.state is State.WRONG:
+                detail = f"{now.worst.problem} on {now.worst.graph.name}: {now.worst.detail}"
+                changes.append(Change(newer, "wrong", older, detail=detail))
+            else:
+                changes.append(Change(newer, "right", older))
+        changes.sort(key=lambda each: (each.place, bool(each.finding)))
+        steps = {gap: found for gap in gaps if (found := self._compared.get(self._latest(gap)))}
+        facts = line.commits, line.terms, dict(sorted(self._checked.items())), steps
+        return History(driver, *facts, changes, drifts, doubts, line.spent_s)
+
+
+def _shift(finding: Finding) -> float:
+    return math.log(finding.speedup.estimate) if finding.speedup else 0
+
+
+def _is_suspect(comparison: Comparison) -> bool:
+    """A noisy machine may leave a real change inconclusive, so the estimate decides."""
+    return any(
+        abs(_shift(each)) > math.log1p(comparison.terms.margin) for each in comparison.findings
+    )

@@ -1,0 +1,152 @@
+"""What is known of each commit of a range, and of one against another. The store comes first."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from graphbench.decide.compare import posed, settle
+from graphbench.decide.comparison import Comparison, Finding
+from graphbench.decide.pairs import Pairs
+from graphbench.driver.system import System
+from graphbench.graph import cache
+from graphbench.measure.loop import Loop
+from graphbench.measure.recording import Session, new_id
+from graphbench.plan.observer import Observer
+from graphbench.plan.options import Terms
+from graphbench.plan.plan import Plan
+from graphbench.plan.revisions import Commit
+from graphbench.plan.rounds import Round, planned_on
+from graphbench.plan.systems import Systems
+from graphbench.plan.workload import Workload
+from graphbench.results import identity
+from graphbench.results.record import Record, is_ranked
+from graphbench.results.store import Store
+from graphbench.stats.speedup import ERROR_RATE
+from graphbench.stats.verdict import is_settled
+from graphbench.status import SEVERITY, Status
+
+
+class State(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    UNUSABLE = "unusable"  # it does not build, or gives no time with a verdict
+
+
+@dataclass(frozen=True)
+class Checked:
+    state: State
+    worst: Record
+
+
+class Timeline:
+    """Commits go by their places in the range. A second `attempt` is measured afresh."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        commits: Sequence[Commit],
+        terms: Terms,
+        systems: Systems,
+        store: Store,
+        observer: Observer,
+    ) -> None:
+        self.commits, self.terms = commits, terms
+        self.checked: dict[int, Checked] = {}
+        self.compared: dict[tuple[int, int, int], Comparison] = {}
+        [self._setting], self._plan, self._store = plan.settings, plan, store
+        self._table = cache.key(systems.declared(plan, self._setting))[:12]
+        self._stored: dict[str | None, list[Record]] = defaultdict(list)
+        for record in store.records_so_far():
+            self._stored[record.history].append(record)
+        self._step = ""
+        self._loop = Loop(systems, Session("history"), self._keep, observer, terms.budget)
+        self._workloads: list[Workload] = []
+
+    @property
+    def spent_s(self) -> float:
+        return self._loop.spent_s
+
+    def pose(self, place: int) -> str:
+        """Read the graphs, for the problems that this commit solves. Returns why it cannot."""
+        if not (system := self._system(place)).obstacle:
+            self._workloads = posed(replace(self._plan, drivers=[system.setting]), self._loop)
+        return system.obstacle
+
+    def check(self, place: int, attempt: int = 1) -> None:
+        """A commit that did not build is on record, and is not tried again."""
+        step = f"check {attempt} of {self.commits[place].hash} by table {self._table}"
+        stored = self._stored[step]
+        records = [each for each in stored if each.status is Status.UNAVAILABLE]
+        for workload in () if records else self._workloads:
+            system = self._system(place)
+            if not (found := self._fitting(stored, workload, system)):
+                plan = replace(
+                    self._plan, warmup=0, runs=2, reuses_workers=system.traits.is_process
+                )
+                each = Round(plan, workload, [system], workload.sources, attempt)
+                self._begin(step)
+                self._loop.perform([[each]])
+                found = list(each.records.values())
+            records += found
+        self._learn(place, records)
+
+    def compare(self, older: int, newer: int, seconds: float, attempt: int = 1) -> None:
+        step = f"comparison {attempt} of {self.commits[older].hash}..{self.commits[newer].hash}"
+        systems = self._system(older), self._system(newer)
+        terms = replace(self.terms, budget=self.spent_s + seconds)
+        all_pairs = [Pairs(self._plan, each, systems, terms) for each in self._workloads]
+        findings = [self._settled_before(step, pairs) for pairs in all_pairs]
+        if not all(findings):
+            self._begin(step)
+            findings = [*settle(all_pairs, self._loop)]
+            for side, place in enumerate((older, newer)):  # which may be wrong only at times
+                records = [record for pairs in all_pairs for record in pairs.records(side)]
+                if wrong := [record for record in records if record.status is Status.WRONG]:
+                    self._learn(place, wrong)
+        names = systems[0].name, systems[1].name
+        self.compared[older, newer, attempt] = Comparison(*names, terms, [*filter(None, findings)])
+
+    def _settled_before(self, step: str, pairs: Pairs) -> Finding | None:
+        base, variant = (
+            self._fitting(self._stored[step], pairs.workload, s) for s in pairs.systems
+        )
+        if not (base and variant and base[-1].run == variant[-1].run):
+            return None
+        found = pairs.finding_of(base, variant, ERROR_RATE / len(self._workloads))
+        return found if found.speedup and is_settled(found.speedup, self.terms.margin) else None
+
+    def _fitting(self, records: list[Record], workload: Workload, system: System) -> list[Record]:
+        """The latest that measured just this, from all its sources."""
+        due = replace(planned_on(workload, self._plan, system), made_by="history")
+        records = [
+            each
+            for each in records
+            if identity.series(each) == identity.series(due)
+            and identity.workload(each) == identity.workload(due)
+            and each.protocol.timeout_s == due.protocol.timeout_s
+        ]
+        latest = [each for each in records if each.run == records[-1].run]
+        is_whole = {each.source for each in latest} == set(map(workload.id_of, workload.sources))
+        return latest if is_whole else []
+
+    def _learn(self, place: int, records: list[Record]) -> None:
+        """Once wrong, a commit stays so."""
+        records = [*records, *([self.checked[place].worst] if place in self.checked else [])]
+        worst = max(records, key=lambda each: SEVERITY[each.status])
+        state = State.WRONG if worst.status is Status.WRONG else State.UNUSABLE
+        is_right = is_ranked(worst, unchecked_too=self.terms.rank_unchecked)
+        self.checked[place] = Checked(State.RIGHT if is_right else state, worst)
+
+    def _system(self, place: int) -> System:
+        setting = replace(self._setting, driver=f"{self._setting.driver}@{self.commits[place]}")
+        with self._loop.not_counting():
+            return self._loop.systems.named(self._plan, [setting])[0]
+
+    def _begin(self, step: str) -> None:
+        self._step, self._loop.session = step, replace(self._loop.session, run=new_id())
+
+    def _keep(self, records: Sequence[Record]) -> None:
+        self._store.add(replace(record, history=self._step) for record in records)

@@ -1,0 +1,142 @@
+"""Where a driver comes from, in a form that a worker can be sent."""
+
+from __future__ import annotations
+
+import hashlib
+import pickle
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from inspect import isfunction
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Self
+
+from graphbench.driver.interface import Driver, Unavailable
+from graphbench.driver.parameters import Parameter, Value
+from graphbench.driver.process import ProcessDriver
+from graphbench.text import joined, listed
+
+if TYPE_CHECKING:
+    from graphbench.algorithms.base import Algorithm
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What can be known of a driver without its backend."""
+
+    parameters: tuple[Parameter, ...] = ()
+    algorithms: tuple[str, ...] = Driver.algorithms
+    honours: tuple[str, ...] = ()
+    lacks: Mapping[str, str] = field(default_factory=dict)
+    file_formats: Mapping[str, str] = field(default_factory=dict)  # by algorithm
+    is_process: bool = False
+    paced: tuple[str, ...] = ()  # the algorithms in which it can be held between two runs
+
+    def obstacle(self, algorithm: Algorithm) -> str:
+        """Why the driver is not given this algorithm, if it is not."""
+        if algorithm.name not in self.algorithms:
+            return self.lacks.get(algorithm.name, f"it solves only {listed(self.algorithms)}")
+        ignored = (key for key in algorithm.demands if key not in self.honours)
+        return joined(
+            *(self.lacks.get(key, f"it does not take {algorithm.name}'s {key}") for key in ignored)
+        )
+
+
+@dataclass(frozen=True)
+class Python:
+    """What a worker runs in."""
+
+    executable: str | None = None  # None for graphbench's own
+    folders: tuple[str, ...] = ()  # to import from first
+    lent: tuple[str, ...] = ()  # our own packages that another environment needs, by name
+    variables: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """A git repository, and how to build a checkout of it."""
+
+    repository: str  # an absolute path, or a URL
+    builds: tuple[tuple[str, ...], ...] = ()
+    variables: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin(ABC):
+    python: Python = Python()
+    is_installed: bool = False  # and so runs when no driver is named
+    family: str = ""  # the installed driver that it is a version of
+    source: Source | None = None
+    commit: str = ""
+
+    @abstractmethod
+    def traits(self) -> Traits:
+        """Only a worker asks, since an import can crash or hang."""
+
+    @abstractmethod
+    def create(self, params: Mapping[str, Value]) -> Driver: ...
+
+    @abstractmethod
+    def moved_to(self, folder: Path) -> Self:
+        """The same driver, in a checkout."""
+
+    def adapter_digest(self, driver: Driver) -> str:
+        """Of the code that calls the backend, so that times from two different calls never pool."""
+        return hashlib.sha256(self._code(driver)).hexdigest()[:8]
+
+    def _code(self, driver: Driver) -> bytes:
+        """Its module or package, its bases, and what it imports from beside it or from the
+        algorithms' plain solutions."""
+        classes = [each for each in type(driver).__mro__ if issubclass(each, Driver)]
+        names = {each.__module__ for each in classes if each is not Driver} & sys.modules.keys()
+        own = type(driver).__module__
+        if own in names and (package := own.partition(".")[0]) != "graphbench":
+            for each in vars(sys.modules[own]).values():
+                homes = (f"{package}.", *["graphbench.algorithms."] * isfunction(each))
+                if (name := str(getattr(each, "__module__", ""))).startswith(homes):
+                    names.add(name)
+        files = []
+        for name in sorted(names):
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            files += sorted(file.parent.glob("*.py")) if file.stem == "__init__" else [file]
+        return b"".join(file.read_bytes() for file in files if file.is_file())
+
+
+@dataclass(frozen=True, kw_only=True)
+class PythonClass(Origin):
+    target: str | bytes  # module:Class, or the class itself as a pickle
+    package: str = ""  # its backend's, whose releases @VERSION installs
+    remedy: str = "Install what it needs"
+
+    def traits(self) -> Traits:
+        driver = self._load()
+        return Traits(
+            tuple(driver.parameters),
+            tuple(driver.algorithms),
+            tuple(driver.honours),
+            dict(driver.lacks),
+            dict.fromkeys(driver.algorithms, driver.file_format) if driver.file_format else {},
+            issubclass(driver, ProcessDriver),
+        )
+
+    def create(self, params: Mapping[str, Value]) -> Driver:
+        return self._load()(params)
+
+    def moved_to(self, folder: Path) -> Self:
+        return replace(self, python=replace(self.python, folders=(str(folder),)))
+
+    def _code(self, driver: Driver) -> bytes:
+        own = self.target if isinstance(self.target, bytes) else b""
+        return super()._code(driver) + own + repr(self.python.variables).encode()
+
+    def _load(self) -> type[Driver]:
+        try:
+            target = self.target
+            driver = resolve_name(target) if isinstance(target, str) else pickle.loads(target)
+        except ImportError as error:
+            raise Unavailable(f"{error}. {self.remedy}") from error
+        if not (isinstance(driver, type) and issubclass(driver, Driver)):
+            raise Unavailable(f"{target!r} is not a graphbench.driver.Driver. Name one")
+        return driver

@@ -1,0 +1,149 @@
+"""A history, as sentences and a table for people, as JSON for programs, and as a plot."""
+
+from __future__ import annotations
+
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+from graphbench.decide.history import Change, Gap, History
+from graphbench.decide.timeline import State
+from graphbench.report.decisions import View, speedup_entry
+from graphbench.report.tables import Entry, Tone
+from graphbench.text import counted, listed, printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TONES: dict[str, Tone] = {"slower": "bad", "wrong": "bad", "faster": "good", "right": "good"}
+
+
+def view(history: History) -> View:
+    count, tried = len(history.commits), len(history.checked)
+    headline = counted(len(history.changes), "change") if history.changes else "no change found"
+    sentence = (
+        f"Tried {tried:,} of {history.driver}'s {counted(count, 'commit')}, and measured for "
+        f"{history.spent_s:.0f} s, with a margin of {history.terms.margin * 100:g}%."
+    )
+    return View(Entry(headline), sentence, None, remarks(history))
+
+
+def explanation(history: History, change: Change) -> str:
+    said = change.detail or "its answers are right again"
+    if (found := change.finding) and found.speedup:
+        speedup = speedup_entry(found.speedup)
+        said = f"{speedup} the speed before, in {found.algorithm} on {found.graph}"
+    if change.place - change.after > 1:
+        said += (
+            f". It may be any of the {change.place - change.after} commits of "
+            f"{_span(history, (change.after, change.place))}, which could not be told apart"
+        )
+    return f"{said}."
+
+
+def remarks(history: History) -> list[str]:
+    commits, checked, said = history.commits, history.checked, []
+    usable = [place for place, each in checked.items() if each.state is not State.UNUSABLE]
+    if usable and (first := checked[usable[0]]).state is State.WRONG:
+        said.append(f"{commits[usable[0]]} is wrong already: {first.worst.detail}. Start earlier.")
+    if any(each.state is State.WRONG for each in checked.values()):
+        said.append("The times of wrong commits are not compared.")
+    if unusable := [place for place in checked if place not in usable]:
+        last = checked[unusable[-1]].worst
+        names = listed(str(commits[place]) for place in unusable)
+        said.append(f"Stepped over {names}. The last is {last.status}: {last.detail}.")
+    for gap, comparison in history.drifts.items():
+        if comparison.speedup:
+            said.append(
+                f"Over {_span(history, gap)} it got {comparison.verdict}, to "
+                f"{speedup_entry(comparison.speedup)} the speed, but at no one commit."
+            )
+    if history.doubts:
+        spans = listed(_span(history, gap) for gap in history.doubts)
+        said.append(
+            f"A change could not be ruled out in {spans}. Run this again, or raise --budget."
+        )
+    if len(checked) < len(commits):
+        said.append("A change that was undone between two of the commits tried would not be seen.")
+    return said
+
+
+def fields(history: History) -> dict[str, Any]:
+    commits = history.commits
+
+    def ends(gap: Gap) -> dict[str, str]:
+        return {"after": commits[gap[0]].hash, "revision": commits[gap[1]].hash}
+
+    def change_fields(change: Change) -> dict[str, Any]:
+        found = change.finding
+        return {
+            **ends((change.after, change.place)),
+            "subject": commits[change.place].subject,
+            "verdict": change.verdict,
+            "speedup": found and found.speedup and found.speedup.estimate,
+            "interval": found and found.speedup and found.speedup.interval,
+            "candidates": change.place - change.after,
+            "detail": explanation(history, change),
+        }
+
+    return {
+        "driver": history.driver,
+        "changes": [change_fields(change) for change in history.changes],
+        "drifts": [
+            {**ends(gap), "speedup": each.speedup and each.speedup.estimate}
+            for gap, each in history.drifts.items()
+        ],
+        "doubts": [ends(gap) for gap in history.doubts],
+        "commits": len(commits),
+        "tried": [
+            {"revision": commits[place].hash, "status": c.worst.status, "detail": c.worst.detail}
+            for place, c in history.checked.items()
+        ],
+        "margin_percent": round(history.terms.margin * 100, 9),
+        "spent_s": round(history.spent_s, 1),
+    }
+
+
+def plot(history: History, file_type: str) -> bytes:
+    from graphbench.report import plots
+
+    with plots.canvas(f"{printable(history.driver)}: time against commit") as (drawn, axes):
+        _times(history, axes)
+        marks = {State.WRONG: ("x", "#d55e00"), State.UNUSABLE: ("|", "#777777")}
+        for state, (marker, colour) in marks.items():
+            if places := [p for p, each in history.checked.items() if each.state is state]:
+                style = {"color": colour, "label": state, "transform": axes.get_xaxis_transform()}
+                axes.plot(places, [0.04] * len(places), marker, **style)  # type: ignore[arg-type]
+        for place in dict.fromkeys(change.place for change in history.changes):
+            verdicts = ", ".join(c.verdict for c in history.changes if c.place == place)
+            axes.axvline(place, color="#555555", linewidth=0.8, linestyle=":")
+            axes.annotate(
+                f"{verdicts} {history.commits[place].hash[:7]}",
+                (place, 0.1),
+                (-2, 0),
+                xycoords=axes.get_xaxis_transform(),
+                textcoords="offset points",
+                rotation=90,
+                ha="right",
+                fontsize=8,
+            )
+        axes.set(xlabel=f"commits after {history.commits[0]}", ylabel="time (ms)", ylim=(0, None))
+        axes.locator_params(axis="x", integer=True)
+        drawn.legend(loc="outside lower center", ncols=3, frameon=False)
+        return plots.saved(drawn, file_type)
+
+
+def _times(history: History, axes: Axes) -> None:
+    """Each is the one before over their paired speed-up, so the machine's own drift is left out."""
+    lines: dict[str, dict[int, float]] = {}
+    for (older, newer), comparison in history.steps.items():
+        for found in comparison.findings:
+            if found.samples and found.speedup:
+                line = lines.setdefault(printable(f"{found.algorithm} on {found.graph}"), {})
+                before = line.setdefault(older, found.samples[0].timing.time_ms)
+                line[newer] = before / found.speedup.estimate
+    for (name, line), marker in zip(lines.items(), cycle("os^Dv")):
+        axes.plot(list(line), list(line.values()), marker=marker, markersize=4, label=name)
+
+
+def _span(history: History, gap: Gap) -> str:
+    return f"{history.commits[gap[0]]}..{history.commits[gap[1]]}"

@@ -1,0 +1,165 @@
+"""Revisions and their history, on a repository whose program prints whatever time it is told."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+TABLE = """[drivers.mine]
+algorithms = ["tc"]
+repository = "."
+build = 'echo >> "$BUILDS"; sh -n mine.sh && cp mine.sh built.sh'
+command = ["sh", "built.sh", "{runs}", "{answer}", "{graph}"]
+time = 'took (?P<ms>[0-9.]+)'
+"""
+BROKEN = {"more": "if"}
+CRASHING = {"more": "exit 1"}
+
+
+def git(*words):
+    author = ["-c", "user.name=a", "-c", "user.email=a@localhost"]
+    return subprocess.check_output(["git", *author, *words], text=True).strip()
+
+
+def commit(subject, ms=10, total=45, more=""):
+    Path("mine.sh").write_text(
+        f'{more}\necho {total} > $2\nfor _ in $(seq $1); do echo "took {ms}"; done\n'
+    )
+    git("add", "mine.sh")
+    git("commit", "--quiet", "--allow-empty", "--message", str(subject))
+
+
+@pytest.fixture(autouse=True)
+def _repository(monkeypatch, tmp_path):
+    monkeypatch.setenv("BUILDS", str(tmp_path / "builds"))
+    git("init", "--quiet", "--initial-branch=main")
+    Path("graphbench.toml").write_text(TABLE)
+    Path("builds").touch()
+
+
+def builds():
+    return len(Path("builds").read_text())
+
+
+@pytest.fixture
+def history(cli):
+    """From what is in force from each commit on, and what holds for single ones."""
+
+    def find(count, lasting, single=None, options=""):
+        now = {}
+        for number in range(count):
+            now |= lasting.get(number, {})
+            commit(number, **now | (single or {}).get(number, {}))
+        return again(count, options)
+
+    def again(count, options=""):
+        line = f"history mine HEAD~{count - 1}..HEAD --graph karate --json {options}"
+        outcome = cli(line)
+        outcome.named = [(int(c["subject"]), c["verdict"]) for c in outcome.json["changes"]]
+        return outcome
+
+    find.again = again
+    return find
+
+
+def test_two_revisions_are_compared_without_touching_the_tree(cli, monkeypatch):
+    commit("fast")
+    git("switch", "--quiet", "--create", "work")
+    commit("slow", ms=13)
+    Path("mine.sh").write_text("unsaved")
+    state = (
+        git("status", "--porcelain", "-uno"),
+        git("for-each-ref"),
+        Path(".git/index").read_bytes(),
+    )
+    monkeypatch.setenv("GIT_DIR", os.path.abspath(".git"))  # noqa: PTH100 (as in a hook)
+    for _ in range(2):
+        outcome = cli("compare mine@main mine@HEAD --graph karate --fail-if-slower 5")
+        assert (outcome.code, builds()) == (5, 2)
+    assert "without your uncommitted changes" in outcome.words
+    assert state[2] == Path(".git/index").read_bytes()
+    assert state[:2] == (git("status", "--porcelain", "-uno"), git("for-each-ref"))
+    assert not Path("built.sh").exists()
+    commits = {each["versions"]["commit"] for each in cli("results export --driver mine").json}
+    assert commits == {git("rev-parse", "main"), git("rev-parse", "work")}
+
+
+def test_a_shallow_clone_and_an_address_will_do(cli):
+    commit("one")
+    commit("two", ms=7)
+    address = Path().absolute().as_uri()
+    git("clone", "--quiet", "--depth=1", address, "clone")
+    for repository, name, ms in (("clone", "mine@main", 7), (address, "mine@main~1", 10)):
+        Path("graphbench.toml").write_text(TABLE.replace('"."', f'"{repository}"'))
+        [record] = cli(f"run --json --graph karate --algo tc --runs 1 --driver {name}").json
+        assert (record["status"], record["times_ms"]) == ("verified", [ms])
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "message"),
+    [
+        ("run --driver mine@nope", 2, "has no revision 'nope'"),
+        ("run --driver mine@--all", 2, "has no revision"),
+        ("run --driver mine@HEAD --algo tc", 4, "does not build: sh exited with status 2"),
+        ("run --driver native@1.0", 2, "cannot get native at 1.0"),
+        ("run --driver networkx@main", 2, "not a release"),
+        ("history mine HEAD", 2, "not a range"),
+        ("history mine HEAD..HEAD~1", 2, "Name the older first"),
+        ("history mine HEAD~1..", 4, "none of the commits tried can run"),
+        ("history scipy a..b", 2, "has no history"),
+        ("history mine HEAD~1.. --output h.doc", 2, "unknown plot format"),
+    ],
+)
+def test_a_mistake_is_named(cli, line, code, message):
+    commit("one", **BROKEN)
+    commit("two", **BROKEN)
+    outcome = cli(line)
+    assert (outcome.code, message in outcome.words) == (code, True)
+
+
+def test_listing_the_drivers_builds_nothing(cli):
+    commit("one")
+    assert ("not built yet" in cli("drivers").words, builds()) == (True, 0)
+
+
+def test_steps_that_cancel_and_a_wrong_commit_are_named_and_resumed(cli, history):
+    outcome = history(64, {13: {"ms": 12}, 35: {"ms": 10}, 50: {"total": 44}})
+    assert (outcome.code, outcome.named) == (3, [(13, "slower"), (35, "faster"), (50, "wrong")])
+    slower, _, wrong = outcome.json["changes"]
+    assert slower["revision"] == git("rev-parse", "HEAD~50")
+    assert (slower["speedup"], wrong["speedup"]) == (pytest.approx(10 / 12), None)
+    assert (built := builds()) <= 24
+    stored = len(cli("results export").json)
+    assert history.again(64, "--output h.svg").named == outcome.named
+    assert (builds(), len(cli("results export").json)) == (built, stored)
+    assert f"slower {slower['revision'][:7]}" in Path("h.svg").read_text()
+
+
+def test_commits_that_do_not_build_or_run_are_stepped_over(history):
+    outcome = history(12, {3: {"ms": 20}, 8: {"ms": 10}}, {0: BROKEN, 7: BROKEN, 10: CRASHING})
+    assert (outcome.code, outcome.named) == (0, [(3, "slower"), (8, "faster")])
+    assert [change["candidates"] for change in outcome.json["changes"]] == [1, 2]
+    assert "Stepped over" in outcome.words
+
+
+def test_a_repair_is_named_and_wrong_times_are_never_compared(history):
+    outcome = history(9, {2: {"total": 1, "ms": 1}, 6: {"total": 45, "ms": 10}})
+    assert outcome.named == [(2, "wrong"), (6, "right")]
+
+
+def test_a_slow_drift_is_told_and_no_commit_is_blamed(history):
+    outcome = history(6, {number: {"ms": 10 * 1.03**number} for number in range(6)})
+    assert (outcome.named, len(outcome.json["drifts"])) == ([], 1)
+
+
+def test_a_budget_that_ends_first_leaves_doubts(history):
+    outcome = history(3, {}, options="--budget 0.001")
+    assert (outcome.named, len(outcome.json["doubts"])) == ([], 2)
+
+
+def test_the_terminal_shows_each_commit_with_its_subject(cli):
+    commit("one")
+    commit("Use a [bold]list", ms=20)
+    shown = cli("history mine HEAD~1..HEAD --graph karate").words
+    assert f"slower {git('rev-parse', 'HEAD')[:12]} Use a [bold]list 0.500×" in shown
