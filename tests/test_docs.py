@@ -32,7 +32,10 @@ def test_the_documented_commands_work(cli, page, monkeypatch):
         if not shutil.which("cc"):
             pytest.skip("there is no C compiler")
         shutil.copytree(ROOT / "docs" / "examples" / "own-program", ".", dirs_exist_ok=True)
-        assert blocks(page, "toml") == [("toml", Path("graphbench.toml").read_text())]
+        example, (_, peers) = blocks(page, "toml")
+        assert example == ("toml", Path("graphbench.toml").read_text())
+        Path("peers.toml").write_text(peers)
+        assert "there is no program ligra/apps/BFS" in cli("drivers --config peers.toml").words
     for language, text in blocks(page, "sh", "python"):
         for command in text.splitlines() if language == "sh" else [text]:
             if command.startswith("graphbench ") and page.name != "results.md":  # one is for real

@@ -29,6 +29,8 @@ class GraphTool(LibraryDriver):
         graph = problem.graph
         if problem.algorithm == "lcc" and graph.directed:
             raise Unsupported(reasons.UNDIRECTED_ONLY)
+        if (problem.iterations or 0) % 2:
+            raise Unsupported("after an odd number of steps it returns the ranks of the one before")
         tails, heads, weights = graph.edge_list()
         self._graph = graph_tool.Graph(directed=graph.directed)
         self._graph.add_vertex(graph.vertices)

@@ -40,6 +40,7 @@ def test_the_frozen_sample_of_format_1_opens_whole(cli):
     shutil.copy(TESTS / "data" / "store-format-1.db", "graphbench.db")
     frozen = json.loads((TESTS / "data" / "store-format-1.json").read_text())
     for opened, written in zip(cli("results export").json, frozen, strict=True):
+        assert opened["graph"].items() >= written.pop("graph").items()
         assert opened.items() >= written.items()
     assert cli("report --full").code == 0
     store([record()])
