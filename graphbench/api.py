@@ -23,7 +23,7 @@ from graphbench.graph.options import GraphOptions
 from graphbench.measure.run import run
 from graphbench.plan.graphs import WithOptions
 from graphbench.plan.observer import Observer
-from graphbench.plan.options import DEFAULT_GRAPH, Options, Terms
+from graphbench.plan.options import DEFAULT_GRAPH, OF_RUN_ALONE, Options, Terms
 from graphbench.plan.plan import Plan
 from graphbench.report import formats, summary
 from graphbench.report.decisions import comparison_fields
@@ -65,7 +65,7 @@ def _taking(*described: type, without: Collection[str]) -> Callable[[_Function],
             Parameter(each.name, Parameter.KEYWORD_ONLY, default=each.default, annotation=each.type)
             for kind in described
             for each in fields(kind)
-            if each.name not in ("graphs", "baseline", *without)
+            if kind is not Options or each.name not in ("graphs", "baseline", *without)
         ]
         function.__dict__["__signature__"] = signature(function).replace(parameters=own + options)
         return function
@@ -97,7 +97,7 @@ def benchmark(
     return logger.records
 
 
-@_taking(Options, Terms, without=("drivers", "runs", "rounds", "answers"))
+@_taking(Options, Terms, without=(*OF_RUN_ALONE, "runs"))
 def compare(
     base: DriverLike,
     variant: DriverLike,

@@ -25,6 +25,7 @@ from graphbench.plan.plan import Plan
 from graphbench.plan.rounds import Round, planned_on
 from graphbench.plan.systems import Systems
 from graphbench.plan.workload import Workload, workloads
+from graphbench.worker.servers import Servers
 from graphbench.worker.supervisor import Worker
 from targets import Target, conclude
 
@@ -58,7 +59,10 @@ def main() -> None:
 
 
 def _measure(system: System, workload: Workload) -> Measurement:
-    with closing(Worker(Plan().resources)) as worker:
+    with (
+        closing(Servers()) as servers,
+        closing(Worker(servers, Plan().resources, system.origin)) as worker,
+    ):
         worker.start(system, workload.algorithm.name)()
         worker.prepare(workload.task(system), _HOUR)
         return worker.measure(workload.sources[0], 0, 1, _HOUR)

@@ -3,12 +3,14 @@
 Usage: .venv/bin/python scripts/benchmark_overhead.py
 """
 
+import json
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
-from statistics import median
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
 
 from graphbench.driver.system import System
 from graphbench.plan.expansion import expand
@@ -17,6 +19,7 @@ from graphbench.plan.plan import Plan
 from graphbench.plan.systems import Systems
 from graphbench.plan.workload import Workload, workloads
 from graphbench.worker.limits import Resources
+from graphbench.worker.servers import Servers
 from graphbench.worker.supervisor import Worker
 from targets import Target, conclude
 
@@ -44,7 +47,8 @@ def main() -> None:
     python = [sys.executable, "-c"]
     conclude(
         Target("reported median off a bare loop's", abs(_over_a_bare_loop(scipy) - 1), 0.02),
-        Target("a worker's own seconds", _worker_seconds(scipy), 0.3),
+        Target("a case outside its backend, in imports", _case_over_an_import(), 0.4),
+        Target("rounds' spread, fresh over forked", _fresh_over_forked(scipy), 1.5),
         Target(
             "--help over importing typer",
             _side_by_side(
@@ -68,7 +72,8 @@ def _over_a_bare_loop(scipy: System) -> float:
     [source] = workload.sources
     for _ in range(12):
         with (
-            closing(Worker(_ONE_THREAD)) as worker,
+            closing(Servers()) as servers,
+            closing(Worker(servers, _ONE_THREAD, scipy.origin)) as worker,
             subprocess.Popen(
                 [sys.executable, "-c", _BARE_LOOP],
                 stdin=subprocess.PIPE,
@@ -87,18 +92,44 @@ def _over_a_bare_loop(scipy: System) -> float:
     return median(ratios)
 
 
-def _worker_seconds(scipy: System) -> float:
-    """A worker's whole life on a tiny graph, less that of a process that imports the backend."""
-    workload = _workload("kron:4", "bfs")
-
-    def one_round() -> None:
-        with closing(Worker(_ONE_THREAD)) as worker:
-            worker.start(scipy, "bfs")()
-            worker.prepare(workload.task(scipy), 60)
-            worker.measure(workload.sources[0], 0, 1, 60)
-
+def _case_over_an_import() -> float:
+    """A whole study of 180 small cases, less what its backends took."""
+    graphs = ",".join(f"kron:{scale}" for scale in range(4, 9))
+    line = f"run --driver networkx,scipy,native --graph {graphs} --rounds 3 --json --store"
     importing = [sys.executable, "-c", "import os, scipy.sparse.csgraph; os._exit(0)"]
-    return _side_by_side(one_round, lambda: _run(importing), lambda ours, bare: ours - bare)
+    ratios = []
+    for _ in range(4):  # the first fills the cache
+        with TemporaryDirectory() as folder:
+            command = [sys.executable, "-m", "graphbench", *line.split(), f"{folder}/s.db"]
+            start = time.perf_counter()
+            records = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+            seconds = time.perf_counter() - start
+        own_ms = sum(r["build_ms"] + sum(r["warmup_ms"] + r["times_ms"]) for r in records)
+        import_s = median(_seconds(lambda: _run(importing)) for _ in range(5))
+        ratios.append((seconds - own_ms / 1e3) / len(records) / import_s)
+        print(f"{len(records)} cases in {seconds:.1f} s; an import takes {import_s:.2f} s")
+    return median(ratios[1:])
+
+
+def _fresh_over_forked(scipy: System) -> float:
+    """How far rounds' times vary, in processes that share no server and in those that do."""
+    workload = _workload("kron:12", "sssp")
+
+    def round_ms(servers: Servers, number: int) -> float:
+        with closing(Worker(servers, _ONE_THREAD, scipy.origin, "sssp", number)) as worker:
+            worker.start(scipy, "sssp")()
+            worker.prepare(workload.task(scipy), 60)
+            return median(worker.measure(workload.sources[0], 1, _RUNS, 60).times_ms)
+
+    fresh, forked = [], []
+    with closing(Servers()) as shared:
+        for number in range(60):
+            with closing(Servers()) as own:
+                fresh.append(round_ms(own, number))
+            forked.append(round_ms(shared, number))
+    spreads = [(q := quantiles(times))[2] / q[0] - 1 for times in (fresh, forked)]
+    print(f"between rounds' quartiles: {spreads[0]:.1%} fresh, {spreads[1]:.1%} forked")
+    return spreads[0] / spreads[1]
 
 
 def _side_by_side(

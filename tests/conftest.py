@@ -2,7 +2,7 @@ import json
 import os
 import sys
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -15,6 +15,7 @@ from support import TESTS
 from graphbench.cli import output
 from graphbench.cli.app import main
 from graphbench.driver import library
+from graphbench.measure.recording import Session
 from graphbench.worker import requests, supervisor
 
 settings.register_profile(
@@ -28,8 +29,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def _undisturbed(extend):
+    return lambda self, record, taken: extend(self, record, replace(taken, disturbances=()))
+
+
 @pytest.fixture(autouse=True)
 def _workers(request, monkeypatch):
+    if not request.node.get_closest_marker("disturbed"):  # as other tests would have them all
+        monkeypatch.setattr(Session, "extend", _undisturbed(Session.extend))
     if not request.node.get_closest_marker("processes"):
         monkeypatch.setattr(supervisor, "Worker", InProcessWorker)
         for module in (library, requests):  # a collection would walk all of pytest

@@ -12,10 +12,10 @@ from graphbench.worker.supervisor import Worker
 class InProcessWorker(Worker):
     resident_bytes = 0
 
-    def __init__(self, resources):
+    def __init__(self, servers, resources, *_):
         self.is_sound, self._connection, self._requests = True, self, Requests()
         self.resources = resources
-        self._memory = MemoryWatch(os.getpid(), None)
+        self._memory = MemoryWatch(os.getpid, None)
         self._variables = resources.environment()
         del self._variables["NUMBA_NUM_THREADS"]  # which cannot change once Numba has started
 

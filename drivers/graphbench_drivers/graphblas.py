@@ -20,6 +20,7 @@ _PULL_SHARE = 0.02  # of the vertices: a wider BFS frontier pulls
 
 class GraphBLAS(LibraryDriver):
     honours = ("iterations", "damping")
+    starts_early = True
     lacks = reasons.absent("GraphBLAS, a library of matrix operations,", "wcc", "lcc", "cdlp", "bc")
 
     def probe(self) -> Backend:

@@ -23,6 +23,7 @@ from graphbench_drivers import reasons
 class NetworkX(LibraryDriver):
     algorithms = ("bfs", "sssp", "pr", "tc", "wcc", "lcc", "bc")
     honours = ("damping",)
+    starts_early = True
     lacks = {
         "cdlp": "its label propagation is semi-synchronous and runs to the end, unlike LDBC's",
         "iterations": reasons.MUST_CONVERGE,

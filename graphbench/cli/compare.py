@@ -7,14 +7,14 @@ import typer
 
 from graphbench.cli import options
 from graphbench.cli.options import From, Given
-from graphbench.plan.options import Options, Terms
+from graphbench.plan.options import OF_RUN_ALONE, Options, Terms
 
 
 @options.command
 def compare(
     base: Annotated[str, options.driver_argument("BASE", "NAME or NAME:key=value.")],
     variant: Annotated[str, options.driver_argument("VARIANT", "Likewise.")],
-    given: Annotated[Given, From(Options, ("drivers", "runs", "rounds", "baseline", "answers"))],
+    given: Annotated[Given, From(Options, (*OF_RUN_ALONE, "runs"))],
     given_terms: Annotated[Given, From(Terms)],
     labels: Annotated[
         bool, typer.Option("--labels", help="BASE and VARIANT are labels of stored runs.")

@@ -36,8 +36,9 @@ def drivers(
     from graphbench.plan.plan import Plan
     from graphbench.plan.systems import Systems
 
-    systems, plan = Systems(), Plan(**given)
-    found = systems.named(plan, systems.origins(plan))
+    with Systems() as systems:
+        plan = Plan(**given)
+        found = systems.named(plan, systems.origins(plan))
     if as_json:
         output.show_json([_facts(system) for system in found])
         return

@@ -7,15 +7,22 @@ import typer
 
 from graphbench.cli import options
 from graphbench.cli.options import From, Given, option
-from graphbench.plan.options import DEFAULT_MARGIN_PERCENT, Amount, Options, Terms
+from graphbench.plan.options import (
+    DEFAULT_BUDGET_SECONDS,
+    DEFAULT_MARGIN_PERCENT,
+    OF_RUN_ALONE,
+    Amount,
+    Options,
+    Terms,
+)
 
 
 @options.command
 def history(
     driver: Annotated[str, options.driver_argument("D", "A driver whose table has a repository.")],
     span: Annotated[str, typer.Argument(metavar="A..B", help="The commits, as in v1.0..main.")],
-    given: Annotated[Given, From(Options, ("drivers", "runs", "rounds", "baseline", "answers"))],
-    given_terms: Annotated[Given, From(Terms, ("fail_if_slower",), budget=600)],
+    given: Annotated[Given, From(Options, (*OF_RUN_ALONE, "runs"))],
+    given_terms: Annotated[Given, From(Terms, ("fail_if_slower",), budget=DEFAULT_BUDGET_SECONDS)],
     margin: Annotated[
         float, option("--margin", "PERCENT", "The least change to look for.")
     ] = DEFAULT_MARGIN_PERCENT,

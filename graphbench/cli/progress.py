@@ -75,6 +75,7 @@ class Display(Observer):
         self._work = cases * _ARCS_A_WORKER + arcs
 
     def spending(self, step: str, spent_s: float, budget_s: float) -> None:
+        self._cases = None
         self._show(step, spent_s, budget_s, f"{spent_s:.0f}/{budget_s:g} s")
 
     def waiting(self, step: str, done: int, cases: int) -> None:

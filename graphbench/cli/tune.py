@@ -7,7 +7,7 @@ import typer
 
 from graphbench.cli import options
 from graphbench.cli.options import From, Given, Many, option
-from graphbench.plan.options import Options, Terms
+from graphbench.plan.options import OF_RUN_ALONE, Options, Terms
 
 
 @options.command
@@ -15,7 +15,7 @@ def tune(
     start: Annotated[
         str, options.driver_argument("D", "NAME, or NAME:key=value to start from there.")
     ],
-    given: Annotated[Given, From(Options, ("drivers", "rounds", "baseline", "answers"))],
+    given: Annotated[Given, From(Options, OF_RUN_ALONE)],
     given_terms: Annotated[
         Given, From(Terms, ("fail_if_slower", "statistic", "rank_unchecked"), budget=120)
     ],

@@ -31,9 +31,9 @@ def compare(
     plan: Plan, terms: Terms, store: Store | None, observer: Observer
 ) -> tuple[Comparison, float]:
     """The plan's second driver against its first, and the seconds that it took."""
-    with machine_to_ourselves(observer):
+    with machine_to_ourselves(observer), Systems(observer) as systems:
         keep = store.add if store else len
-        loop = Loop(Systems(observer), Session("compare"), keep, observer, terms.budget)
+        loop = Loop(systems, Session("compare"), keep, observer, terms.budget)
         base, variant = loop.systems.named(plan, plan.drivers)
         pairs = [Pairs(plan, each, (base, variant), terms) for each in posed(plan, loop)]
         if store:

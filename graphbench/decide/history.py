@@ -54,19 +54,23 @@ class History:
 
 
 def history(plan: Plan, span: str, terms: Terms, store: Store, observer: Observer) -> History:
-    [setting], systems = plan.settings, Systems(observer)
+    with machine_to_ourselves(observer), Systems(observer) as systems:
+        commits = _commits(plan, span, systems)
+        store.require_writable()
+        search = _Search(Timeline(plan, commits, terms, systems, store, observer))
+        search.run()
+    return search.outcome(str(plan.settings[0]))
+
+
+def _commits(plan: Plan, span: str, systems: Systems) -> list[Commit]:
+    [setting] = plan.settings
     source = systems.declared(plan, setting).source
     if source is None or setting.driver != setting.unversioned:
         raise InputError(
             f"{setting.driver} has no history. Name a driver, without @, whose table has "
             'repository = "." and a build.'
         )
-    commits = systems.repository(source).between(span)
-    store.require_writable()
-    with machine_to_ourselves(observer):
-        search = _Search(Timeline(plan, commits, terms, systems, store, observer))
-        search.run()
-    return search.outcome(str(setting))
+    return systems.repository(source).between(span)
 
 
 class _Search:

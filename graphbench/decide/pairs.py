@@ -114,10 +114,6 @@ class Pair(Round):
     def are_together(self) -> bool:
         return self.of.are_together
 
-    @property
-    def reuses_workers(self) -> bool:
-        return self.of.are_programs
-
     def turns(self, elapsed_s: Callable[[], float]) -> Iterator[Turn]:
         """The base leads the first pair, to set the cut-off."""
         order = [BASE, VARIANT] if self.number % 2 else [VARIANT, BASE]
@@ -160,7 +156,7 @@ class Pair(Round):
         """They go on for about twice as long as the pair took to start."""
         start = elapsed_s()
         least_s = start * self.are_together * _RUNNING_OVER_STARTING
-        for sweep in range(1, 2 if self.reuses_workers else _MOST_RUNS + 1):
+        for sweep in range(1, 2 if self.of.are_programs else _MOST_RUNS + 1):
             for source in self.sources:
                 order = sides if sweep == self.number == 1 else random.sample(sides, len(sides))
                 yield from (self._turn(side, source) for side in order)
@@ -179,7 +175,8 @@ class Pair(Round):
             base = [r for key, r in self.of.played[0].records.items() if key[0] == BASE]
             at_once = 1 if self.of.is_paced and self.number == 1 else warmup + runs
             limit_s = cutoff_s(base, self.of.terms.cutoff, self, at_once)
-        return Turn(side, source, warmup, runs, limit_s, self.of.is_paced)
+        patience_s = None if is_program else 0  # any longer would part the two sides' runs
+        return Turn(side, source, warmup, runs, limit_s, self.of.is_paced, patience_s)
 
     def _runs_an_invocation(self, source: Source) -> int:
         """As many as would double the first invocation, which is mostly reading the graph.

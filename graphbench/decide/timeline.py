@@ -83,9 +83,7 @@ class Timeline:
         for workload in () if records else self._workloads:
             system = self._system(place)
             if not (found := self._fitting(stored, workload, system)):
-                plan = replace(
-                    self._plan, warmup=0, runs=2, reuses_workers=system.traits.is_process
-                )
+                plan = replace(self._plan, warmup=0, runs=2, is_for_verdicts=True)
                 each = Round(plan, workload, [system], workload.sources, attempt)
                 self._begin(step)
                 self._loop.perform([[each]])

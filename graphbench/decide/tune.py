@@ -74,8 +74,8 @@ def tune(
         }
         store.add(replace(record, tuning=facts) for record in records)
 
-    with machine_to_ourselves(observer):
-        loop = Loop(Systems(observer), Session("tune"), keep, observer, terms.budget)
+    with machine_to_ourselves(observer), Systems(observer) as systems:
+        loop = Loop(systems, Session("tune"), keep, observer, terms.budget)
         [start] = loop.systems.named(plan, plan.drivers)
         if not start.backend:
             raise Unavailable(f"{start.name} is unavailable: {start.obstacle}.")

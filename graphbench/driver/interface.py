@@ -113,6 +113,8 @@ class Measurement:
     cold: bool = False
     """Every sample came from a fresh process, so no warm-up could help it."""
     notes: tuple[str, ...] = ()
+    disturbances: tuple[str | None, ...] = ()
+    """For each timed run, what other work disturbed it. None, or none at all, if not known."""
     earlier: tuple[Path | None, ...] = ()
     """For each answer before that: where `Answers` set it aside, or None if it is the same."""
 
@@ -127,6 +129,8 @@ class Driver(ABC):
     lacks: ClassVar[Mapping[str, str]] = {}
     """Why it does without an algorithm, or one of those parameters, by name."""
     parameters: ClassVar[tuple[Parameter, ...]] = ()
+    starts_early: ClassVar[bool] = False
+    """Its `start` only imports and compiles, and so may be done once for many workers."""
     file_format: ClassVar[FileFormat | None] = None
 
     def __init__(self, params: Mapping[str, Value]) -> None:

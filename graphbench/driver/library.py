@@ -9,6 +9,7 @@ from time import perf_counter_ns
 from typing import Any
 
 from graphbench.answer import Answer
+from graphbench.driver import disturbance
 from graphbench.driver.answers import Answers
 from graphbench.driver.interface import Clock, Driver, Measurement, Problem
 
@@ -49,13 +50,14 @@ class LibraryDriver(Driver):
         return build_ms
 
     def measure(self, source: int | None, warmup: int, runs: int) -> Measurement:
-        samples_ms, answers = [], Answers()
+        samples_ms, disturbances, answers = [], [], Answers()
         for _ in range(warmup + runs):
             self.synchronize()
-            start = perf_counter_ns()
+            before, start = disturbance.watch(), perf_counter_ns()
             result = self.solve(source)
             self.synchronize()
             samples_ms.append((perf_counter_ns() - start) / 1e6)
+            disturbances.append(disturbance.since(before))
             peak_bytes = _peak_memory_bytes() if len(samples_ms) == warmup + runs else None
             answers.add(self.answer(result))
             del result  # freeing it is no part of the next run
@@ -65,6 +67,7 @@ class LibraryDriver(Driver):
             peak_memory_bytes=peak_bytes,
             answer=answers.last,
             earlier=answers.earlier,
+            disturbances=tuple(disturbances[warmup:]),
             clock=_CLOCK,
             notes=self.notes(),
         )

@@ -82,11 +82,19 @@ class Origin(ABC):
     def moved_to(self, folder: Path) -> Self:
         """The same driver, in a checkout."""
 
+    @property
+    def code(self) -> str | bytes:
+        """Equal for drivers that import the same."""
+        return ""
+
+    def import_early(self, algorithm: str | None) -> None:  # noqa: B027 (it is optional)
+        """Do, once for many workers, what each would do first."""
+
     def adapter_digest(self, driver: Driver) -> str:
         """Of the code that calls the backend, so that times from two different calls never pool."""
-        return hashlib.sha256(self._code(driver)).hexdigest()[:8]
+        return hashlib.sha256(self._text(driver)).hexdigest()[:8]
 
-    def _code(self, driver: Driver) -> bytes:
+    def _text(self, driver: Driver) -> bytes:
         """Its module or package, its bases, and what it imports from beside it or from the
         algorithms' plain solutions."""
         classes = [each for each in type(driver).__mro__ if issubclass(each, Driver)]
@@ -127,9 +135,17 @@ class PythonClass(Origin):
     def moved_to(self, folder: Path) -> Self:
         return replace(self, python=replace(self.python, folders=(str(folder),)))
 
-    def _code(self, driver: Driver) -> bytes:
+    @property
+    def code(self) -> str | bytes:
+        return self.target
+
+    def import_early(self, algorithm: str | None) -> None:
+        if (driver := self._load()).starts_early and algorithm in driver.algorithms:
+            driver({}).start(algorithm)
+
+    def _text(self, driver: Driver) -> bytes:
         own = self.target if isinstance(self.target, bytes) else b""
-        return super()._code(driver) + own + repr(self.python.variables).encode()
+        return super()._text(driver) + own + repr(self.python.variables).encode()
 
     def _load(self) -> type[Driver]:
         try:

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphbench.answer import Answer
-from graphbench.driver import pacing
+from graphbench.driver import disturbance, pacing
 from graphbench.driver.answers import Answers
 from graphbench.driver.failures import last_words, of_exit
 from graphbench.driver.interface import (
@@ -183,16 +183,18 @@ class ProcessDriver(Driver):
         cold = not self.can_repeat()
         counts = [1] * (warmup + runs) if cold else [warmup + runs]
         self._peak_bytes = 0
-        samples_ms, answers = [], Answers()
+        samples_ms, disturbances, answers = [], [], Answers()
         for count in counts:
             reading = yield from self._invoke(source, count, time_line)
             samples_ms += reading.samples_ms
+            disturbances += [self._disturbance] * count
             answers.add(reading.answer)
         yield Measurement(
             warmup_ms=samples_ms[:warmup],
             times_ms=samples_ms[warmup:],
             answer=answers.last,
             earlier=answers.earlier,
+            disturbances=tuple(disturbances[warmup:]),
             clock=reading.clock,
             peak_memory_bytes=self._peak_bytes or None,
             cold=cold,
@@ -209,10 +211,12 @@ class ProcessDriver(Driver):
             for file in self.problem.file.parent.glob(f"{graph_file.stem}.*"):
                 (folder / file.name).symlink_to(file)  # so that side files land here
             command, place = self.command(graph_file, source, runs), self.working_folder or folder
+            before = None if time_line else disturbance.watch()  # a held one waits by design
             if time_line:
                 output, free_s = yield from _paced(command, place, self.variables, time_line, runs)
             else:
                 output, free_s = Output.of(command, place, None, self.variables), math.inf
+            self._disturbance = disturbance.since(before)
             self._peak_bytes = max(self._peak_bytes, output.peak_memory_bytes or 0)
             try:
                 reading = self.read(replace(output, folder=folder))

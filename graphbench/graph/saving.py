@@ -28,7 +28,7 @@ def format_for(path: Path, chosen: str | None) -> str:
     if chosen and chosen not in WRITERS:
         raise unknown("format", chosen, WRITERS)
     if (name := chosen or readers.format_by_name(path)) not in WRITERS:
-        endings = listed(writer.suffix for writer in WRITERS.values())
+        endings = listed([".txt", *(writer.suffix for writer in WRITERS.values())])
         raise InputError(
             f"{path}: its name tells no format that can be written, as do {endings}. Add --format."
         )

@@ -11,7 +11,7 @@ from graphbench.driver import Failure
 from graphbench.driver.interface import OutOfMemory, TimedOut
 from graphbench.measure import answers
 from graphbench.measure.checking import Checks
-from graphbench.measure.recording import Session, failed
+from graphbench.measure.recording import Session, failed, with_retakes
 from graphbench.measure.references import References
 from graphbench.measure.side import Side, Workers
 from graphbench.memory import usable_bytes
@@ -19,8 +19,11 @@ from graphbench.plan.observer import Observer
 from graphbench.plan.rounds import Round, Schedule, Turn
 from graphbench.plan.systems import Systems
 from graphbench.results.record import Record
+from graphbench.status import Status
 from graphbench.text import figure
 
+_MOST_RETAKES = 100
+_STEADY_LOAD = 5  # cases in a row that stay disturbed
 _ROOM_FOR_TWO = 2.5  # times what one holds once its graph is built
 
 
@@ -38,6 +41,7 @@ class Loop:
     def __post_init__(self) -> None:
         self._references = References(self.systems, self.observer)
         self._compiled: set[tuple[str, str]] = set()
+        self._failures_in_a_row = 0
         self._tracebacks: set[str] = set()
         self._start: float | None = None
 
@@ -48,7 +52,7 @@ class Loop:
 
     def perform(self, schedule: Schedule) -> None:
         self._start = self.clock() - self.spent_s
-        with closing(Workers(self.systems.start_worker)) as workers:
+        with closing(Workers(self.systems.servers)) as workers:
             for rounds in schedule:
                 with self.not_counting():
                     self._references.prepare(rounds)
@@ -56,7 +60,7 @@ class Loop:
                     self._perform(each, workers)
 
     def _perform(self, each: Round, workers: Workers) -> None:
-        if not each.reuses_workers:
+        if not each.plan.is_for_verdicts:
             workers.close()
         with self.not_counting():
             self.session.conditions.check(each.plan.device, self.observer)
@@ -104,10 +108,30 @@ class Loop:
             side.prepare()
 
     def _take(self, turn: Turn, side: Side, checks: Checks) -> Record:
-        each, workload, source = side.round, side.workload, turn.source
+        """With its disturbed runs taken again. Once that keeps failing, it is tried only once."""
         if not (side.worker or side.failure):  # as after a source that cost a worker its life
             self._get_ready([side])
-        record = each.records.get((turn.side, source)) or self.session.begin(side, source)
+        record = side.round.records.get((turn.side, turn.source))
+        record = record or self.session.begin(side, turn.source)
+        earlier, record = len(record.disturbed or ()), self._run(record, turn, side, checks)
+        if turn.patience_s is None:
+            return record
+        end = self.clock() + turn.patience_s * (self._failures_in_a_row < _STEADY_LOAD)
+        for _ in range(_MOST_RETAKES):
+            missing = len(record.disturbed or ()) - earlier
+            if missing <= 0 or record.status is Status.WRONG:
+                self._failures_in_a_row = 0
+                return record
+            again = turn._replace(warmup=turn.warmup * side.system.traits.is_process, runs=missing)
+            retaken = self._run(record, again, side, checks)
+            record = with_retakes(record, retaken) if retaken.times_ms else retaken
+            if self.clock() > end:
+                break
+        self._failures_in_a_row += 1
+        return record
+
+    def _run(self, record: Record, turn: Turn, side: Side, checks: Checks) -> Record:
+        each, workload, source = side.round, side.workload, turn.source
         start, fault = self.clock(), side.system.fault(workload.algorithm.name)
         try:
             measurement = side.measure(turn)

@@ -7,6 +7,7 @@ import uuid
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from graphbench import cores
 from graphbench.driver import Failure, Measurement
 from graphbench.measure.conditions import Conditions
 from graphbench.measure.side import Side
@@ -37,6 +38,7 @@ class Session:
             planned_on(side.workload, side.round.plan, side.system),
             source=side.workload.id_of(source),
             source_rule=side.workload.source_rule,
+            cores=cores.chosen(side.round.plan.resources.threads),
             build_ms=side.build_ms,
             id=new_id(),
             run=self.run,
@@ -51,8 +53,12 @@ class Session:
 
     def extend(self, record: Record, measurement: Measurement) -> Record:
         """Add a turn. The GPU is read again, since its clocks are idle ones until it has worked."""
+        causes = dict(enumerate(measurement.disturbances, len(record.times_ms)))
+        disturbed = [*(record.disturbed or ()), *(place for place in causes if causes[place])]
         return replace(
             record,
+            disturbed=disturbed if causes and None not in causes.values() else None,
+            disturbances=sorted({*record.disturbances, *filter(None, causes.values())}),
             warmup_ms=[*record.warmup_ms, *map(float, measurement.warmup_ms)],
             times_ms=[*record.times_ms, *map(float, measurement.times_ms)],
             peak_memory_bytes=measurement.peak_memory_bytes,
@@ -64,9 +70,31 @@ class Session:
         )
 
 
+def with_retakes(record: Record, retaken: Record) -> Record:
+    """`retaken` has further runs. Each clean one takes the place of a disturbed one."""
+    times, marked = retaken.times_ms, set(retaken.disturbed or ())
+    clean = [place for place in range(len(record.times_ms), len(times)) if place not in marked]
+    replaced = (record.disturbed or [])[::-1][: len(clean)]
+    kept = [place for place in (*range(len(record.times_ms)), *clean) if place not in replaced]
+    return replace(
+        retaken,
+        warmup_ms=record.warmup_ms,
+        times_ms=[times[place] for place in kept],
+        disturbed=[index for index, place in enumerate(kept) if place in marked],
+        set_aside_ms=[*record.set_aside_ms, *(times[p] for p in sorted(marked.difference(kept)))],
+    )
+
+
 def failed(record: Record, failure: Failure, fault: str) -> Record:
     detail = joined(str(failure), fault)
     # Only this process knows the lines of a notebook's cell.
     lines = traceback.format_list([(*frame, None) for frame in failure.frames])
-    record = replace(record, warmup_ms=[], times_ms=[], traceback="".join(lines) or None)
+    record = replace(
+        record,
+        warmup_ms=[],
+        times_ms=[],
+        disturbed=None,
+        set_aside_ms=[],
+        traceback="".join(lines) or None,
+    )
     return replace(record, status=failure.status, detail=detail)

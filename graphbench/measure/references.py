@@ -25,6 +25,7 @@ from graphbench.plan.rounds import Round
 from graphbench.plan.systems import Systems
 from graphbench.plan.workload import Source, Workload
 from graphbench.text import joined
+from graphbench.worker import supervisor
 from graphbench.worker.supervisor import Worker
 
 _FILE = "answer.npy"
@@ -173,7 +174,9 @@ class References:
         if worker:
             worker.close()
         resources = replace(each.plan.resources, memory_limit=None, python=solver.origin.python)
-        self._workers[solver.name] = self._systems.start_worker(resources)
+        self._workers[solver.name] = supervisor.Worker(
+            self._systems.servers, resources, solver.origin, each.workload.algorithm.name
+        )
         return self._workers[solver.name]
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
+from itertools import chain
 
 from graphbench.measure import answers
 from graphbench.measure.loop import Loop
 from graphbench.measure.machine_lock import machine_to_ourselves
+from graphbench.measure.precision import sharpening
 from graphbench.measure.recording import Session, new_id
 from graphbench.plan.expansion import expand
 from graphbench.plan.observer import Observer
@@ -22,19 +24,15 @@ def run(
     plans: Sequence[Plan], store: Store | None, observer: Observer, *, resume: bool = False
 ) -> None:
     """All the plans are validated first. Each record is stored, and observed, as it appears."""
-    with machine_to_ourselves(observer):
-        systems, remaining = (
-            Systems(observer),
-            Remaining(store.records_so_far() if resume and store else ()),
-        )
+    with machine_to_ourselves(observer), Systems(observer) as systems:
+        remaining = Remaining(store.records_so_far() if resume and store else ())
         rounds = deque(remaining.rounds(expand(plans, systems, observer), observer))
         answers.make_folders(plans)
         if store:
             store.require_writable()
         session = Session(run=remaining.resumed_run(observer) or new_id())
-        Loop(systems, session, store.add if store else len, observer).perform(
-            by_graph(rounds, observer)
-        )
+        loop = Loop(systems, session, store.add if store else len, observer)
+        loop.perform(chain(by_graph(rounds, observer), sharpening(remaining, loop)))
 
 
 def by_graph(rounds: deque[Round], observer: Observer) -> Schedule:

@@ -9,22 +9,29 @@ from dataclasses import replace
 from graphbench.driver import Failure, Measurement, Unavailable, Unsupported
 from graphbench.driver.system import System
 from graphbench.plan.rounds import Round, Turn
-from graphbench.worker.limits import Resources
-from graphbench.worker.supervisor import StartWorker, Worker
+from graphbench.worker import supervisor
+from graphbench.worker.servers import Servers
+from graphbench.worker.supervisor import Worker
+
+_ARCS_THAT_NEED_THE_MEMORY = 10**8  # more than they gain by saving an import
 
 
 class Workers:
     """Hands out fresh workers, or those that were given back."""
 
-    def __init__(self, start: StartWorker) -> None:
-        self._start = start
+    def __init__(self, servers: Servers) -> None:
+        self._servers = servers
         self.idle: list[Worker] = []
 
-    def take(self, resources: Resources) -> Worker:
+    def take(self, of: Round, system: System) -> Worker:
+        origin, name = system.origin, of.workload.algorithm.name
+        resources = replace(of.plan.resources, lets_threads_sleep=of.is_pair, python=origin.python)
         for worker in (each for each in self.idle if each.resources == resources):
             self.idle.remove(worker)
             return worker
-        return self._start(resources)
+        if of.workload.facts.arcs > _ARCS_THAT_NEED_THE_MEMORY:
+            self._servers.keep_at_most(1)
+        return supervisor.Worker(self._servers, resources, origin, name, of.number)
 
     def close(self) -> None:
         while self.idle:
@@ -52,8 +59,7 @@ class Side:
         """Returns a function that waits until the backend is imported and compiled."""
         if self.failure:
             return lambda: None
-        resources = replace(self.round.plan.resources, lets_threads_sleep=self.round.is_pair)
-        self.worker = self._workers.take(replace(resources, python=self.system.origin.python))
+        self.worker = self._workers.take(self.round, self.system)
         return self._failing_for_good()(self.worker.start(self.system, self._task.algorithm))
 
     def prepare(self) -> None:
@@ -75,7 +81,7 @@ class Side:
 
     def close(self) -> None:
         worker, self.worker = self.worker, None
-        if worker and worker.is_sound and self.round.reuses_workers:
+        if worker and worker.is_sound and self.round.plan.is_for_verdicts:
             self._workers.idle.append(worker)
         elif worker:
             worker.close()

@@ -72,7 +72,8 @@ def plan(driver: str, options: Mapping[str, Any]) -> Plan:
 
     Repeated runs expose state that one run leaves behind.
     """
-    [system] = Systems(Observer()).named(Plan(**options), [driver])
+    with Systems(Observer()) as systems:
+        [system] = systems.named(Plan(**options), [driver])
     further = [each for each in algorithms.chosen(_FURTHER) if not system.traits.obstacle(each)]
     return Plan(
         algorithms=[*algorithms.DEFAULT, *map(str, further)],
@@ -81,7 +82,7 @@ def plan(driver: str, options: Mapping[str, Any]) -> Plan:
         source=[0, 2],
         warmup=1,
         runs=1,
-        reuses_workers=True,
+        is_for_verdicts=True,
         **options,
     )
 

@@ -186,6 +186,6 @@ def _load(
     else:
         raise InputError(
             f"a {type(source).__name__} is not a graph that graphbench takes. Pass a path, a name, "
-            "a data frame, a SciPy sparse matrix or a NetworkX graph."
+            "a data frame (collected, if it is lazy), a SciPy sparse matrix or a NetworkX graph."
         )
     return load_raw(raw, name, undirected=undirected, options=options)

@@ -18,9 +18,13 @@ from graphbench.schema import Count, Index, Text, flags, option
 
 DEFAULT_GRAPH = "kron:10"
 DEFAULT_MARGIN_PERCENT = 5
+DEFAULT_BUDGET_SECONDS = 600
+# The options that have no meaning where the schedule decides how long to go on.
+OF_RUN_ALONE = ("drivers", "rounds", "precision", "budget", "baseline", "answers")
 
 Seconds = Annotated[float, Meta(gt=0, description="a number of seconds, more than 0")]
 Budget = Annotated[float, Meta(gt=0, le=1e12, description="a number of seconds, more than 0")]
+Percent = Annotated[float, Meta(gt=0, le=100, description="a percentage, more than 0")]
 Amount = Annotated[float, Meta(ge=0, le=1e12, description="0 or more")]
 Whole = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Bytes = Annotated[int, Meta(ge=1, le=2**63 - 1)]
@@ -44,6 +48,12 @@ class Options:
     warmup: Index = option(1, "--warmup N", "Runs of a case before the timed ones.")
     runs: Count = option(5, "--runs N", "Timed runs of a case.")
     rounds: Count = option(1, "--rounds N", "Repeats in fresh processes; intervals need 3.")
+    precision: Percent | None = option(
+        None, "--precision PERCENT", "Add rounds until each time is known to within this."
+    )
+    budget: Budget | None = option(
+        None, "--budget SECONDS", f"When to stop adding them.  [default: {DEFAULT_BUDGET_SECONDS}]"
+    )
     timeout: Seconds = option(600, "--timeout SECONDS", "The limit for one case.")
     memory_limit: Bytes | None = option(
         None, "--memory-limit SIZE", "The limit for one case, as in 8GB."

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from graphbench import algorithms
+from graphbench import algorithms, cores
 from graphbench.algorithms.base import Algorithm
 from graphbench.driver.origin import Origin
 from graphbench.driver.parameters import Setting
@@ -15,7 +15,6 @@ from graphbench.errors import InputError
 from graphbench.plan import graphs
 from graphbench.plan.exclusions import Exclusion
 from graphbench.plan.options import DEFAULT_GRAPH, Options
-from graphbench.results.machine import usable_cores
 from graphbench.results.record import Protocol
 from graphbench.text import split_commas
 from graphbench.worker.limits import Resources
@@ -24,7 +23,7 @@ from graphbench.worker.limits import Resources
 @dataclass(frozen=True, kw_only=True)
 class Plan(Options):
     command: str | None = None  # that repeats it
-    reuses_workers: bool = False  # far quicker, where only the verdicts matter
+    is_for_verdicts: bool = False  # so workers are reused, and no run is taken again
     classes: Mapping[str, Origin] = field(default_factory=dict)  # drivers from the Python API
 
     # Only a suite sets these.
@@ -39,6 +38,8 @@ class Plan(Options):
             raise InputError(
                 "--source names vertices and --sources draws them. Use one of the two."
             )
+        if self.budget and not self.precision:
+            raise InputError("--budget limits the rounds that --precision adds. Add --precision.")
 
     @property
     def settings(self) -> list[Setting]:
@@ -64,7 +65,7 @@ class Plan(Options):
 
     @cached_property
     def resources(self) -> Resources:
-        return Resources(self.threads or usable_cores(), self.device, self.memory_limit)
+        return Resources(self.threads or cores.usable(), self.device, self.memory_limit)
 
     @cached_property
     def protocol(self) -> Protocol:

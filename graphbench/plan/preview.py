@@ -46,7 +46,8 @@ def preview(
     plans: Sequence[Plan], stored: Sequence[Record], observer: Observer, *, is_here: bool
 ) -> Preview:
     """Only a graph that has stored results is opened, to see which of its cases are done."""
-    entries = expand(plans, Systems(observer), observer, is_here=is_here)
+    with Systems(observer) as systems:
+        entries = expand(plans, systems, observer, is_here=is_here)
     wanted = dict.fromkeys(g for e in entries if isinstance(g := graphs.bare(e.graph), Dataset))
     downloads = [each for each in wanted if each.url and not datasets.downloads().file(each)]
     names = {plain_name(record.graph.name) for record in stored}

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from graphbench.algorithms.base import NO_ANSWER
+from graphbench.driver.system import System
 from graphbench.plan.expansion import Entry
 from graphbench.plan.observer import Observer
+from graphbench.plan.plan import Plan
 from graphbench.plan.rounds import Round, planned_on
 from graphbench.plan.workload import Source, Workload, workloads
 from graphbench.results import identity
@@ -16,6 +19,23 @@ from graphbench.results.machine import this_machine
 from graphbench.results.record import Record
 from graphbench.status import Status
 from graphbench.text import counted, listed
+
+
+@dataclass(eq=False)
+class Cell:
+    """One system on one workload, over all its rounds."""
+
+    plan: Plan
+    workload: Workload
+    system: System
+    planned: Record
+    count: int = 0
+    stored: list[Record] = field(default_factory=list)
+    rounds: list[Round] = field(default_factory=list)
+
+    @property
+    def records(self) -> list[Record]:
+        return [*self.stored, *(r for each in self.rounds for r in each.records.values())]
 
 
 class Remaining:
@@ -29,6 +49,7 @@ class Remaining:
         is_here: bool = True,
     ) -> None:
         self.reused: list[Record] = []
+        self.open_ended: list[Cell] = []  # those that --precision may add rounds to
         self.awaited: set[str] = set()
         self._outdated = 0
         self._under_way, self._is_here = under_way, is_here
@@ -83,20 +104,30 @@ class Remaining:
     def _rounds(self, entry: Entry, workload: Workload) -> Iterator[Round]:
         """Each round starts with another system, so that none always leads."""
         plan = entry.plan
-        systems = [(each, planned_on(workload, plan, each)) for each in entry.systems]
-        for number in range(1, plan.rounds + 1):
-            first = (number - 1) % len(systems)
-            for system, planned in systems[first:] + systems[:first]:
-                due: dict[bool, list[Source]] = defaultdict(list)
-                posed = Case.of(planned).posed
-                for source in workload.sources:
-                    case = Case(posed, system.name, workload.id_of(source), number)
-                    found = self.claim(case, planned)
-                    was_absent = found is not None and found.status is Status.UNAVAILABLE
-                    if found is planned or (was_absent and plan.drivers and not self._is_here):
-                        due[was_absent].append(source)
-                for is_second_try, sources in due.items():
-                    yield Round(plan, workload, [system], sources, number, is_second_try)
+        cells = [Cell(plan, workload, s, planned_on(workload, plan, s)) for s in entry.systems]
+        self.open_ended += cells if plan.precision else ()
+        for number in range(plan.rounds):
+            first = number % len(cells)
+            for cell in cells[first:] + cells[:first]:
+                yield from self.next_of(cell)
+
+    def next_of(self, cell: Cell) -> Iterator[Round]:
+        """What is left to run of its next round."""
+        plan, workload, planned = cell.plan, cell.workload, cell.planned
+        due: dict[bool, list[Source]] = defaultdict(list)
+        posed, cell.count = Case.of(planned).posed, cell.count + 1
+        for source in workload.sources:
+            case = Case(posed, cell.system.name, workload.id_of(source), cell.count)
+            found = self.claim(case, planned)
+            was_absent = found is not None and found.status is Status.UNAVAILABLE
+            if found is planned or (was_absent and plan.drivers and not self._is_here):
+                due[was_absent].append(source)
+            elif found:
+                cell.stored.append(found)
+        for is_second_try, sources in due.items():
+            each = Round(plan, workload, [cell.system], sources, cell.count, is_second_try)
+            cell.rounds.append(each)
+            yield each
 
 
 def keys_of(each: Round) -> list[str]:

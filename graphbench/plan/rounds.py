@@ -15,6 +15,8 @@ from graphbench.results.machine import this_machine
 from graphbench.results.record import EMULATED, GraphFacts, Record, is_emulator
 from graphbench.status import Status
 
+PATIENCE_SECONDS = 2.0  # which outlasts a burst of other work
+
 
 class Turn(NamedTuple):
     side: int  # the system's place in the round
@@ -23,6 +25,7 @@ class Turn(NamedTuple):
     runs: int
     cutoff_s: float = math.inf  # past which it is too slow to be of interest
     is_paced: bool = False  # it goes one run further, and is repeated until its record has times
+    patience_s: float | None = PATIENCE_SECONDS  # for taking disturbed runs again, after one try
 
 
 @dataclass(eq=False)
@@ -44,7 +47,8 @@ class Round:
     def __str__(self) -> str:
         step = f"{self.workload}: {self.systems[0].name}"
         rounds = self.plan.rounds
-        return f"{step}, round {self.number} of {rounds}" if rounds > 1 else step
+        of_all = f" of {rounds}" * (self.number <= rounds)
+        return f"{step}, round {self.number}{of_all}" if max(self.number, rounds) > 1 else step
 
     @property
     def is_pair(self) -> bool:
@@ -55,12 +59,12 @@ class Round:
         """Whether its workers are all alive from the start."""
         return True
 
-    @property
-    def reuses_workers(self) -> bool:
-        return self.plan.reuses_workers
-
     def turns(self, elapsed_s: Callable[[], float]) -> Iterator[Turn]:
-        return (Turn(0, source, self.plan.warmup, self.plan.runs) for source in self.sources)
+        plan = self.plan
+        patience_s = None if plan.is_for_verdicts else PATIENCE_SECONDS
+        return (
+            Turn(0, each, plan.warmup, plan.runs, patience_s=patience_s) for each in self.sources
+        )
 
 
 # Rounds come in batches, whose reference answers are all computed before any of them is timed.

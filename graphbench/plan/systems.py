@@ -7,7 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from functools import cache, partial
+from typing import Self
 
+from graphbench import cores
 from graphbench.driver import Failure, Unavailable, registry
 from graphbench.driver.origin import Origin, PythonClass
 from graphbench.driver.parameters import Setting
@@ -17,9 +19,9 @@ from graphbench.plan import releases
 from graphbench.plan.observer import Observer
 from graphbench.plan.plan import Plan
 from graphbench.plan.revisions import Repository
-from graphbench.results.machine import usable_cores
 from graphbench.worker import supervisor
 from graphbench.worker.limits import Resources
+from graphbench.worker.servers import Servers
 
 _PROBED_AT_ONCE = 8
 
@@ -27,13 +29,17 @@ _PROBED_AT_ONCE = 8
 class Systems:
     """Without an observer to tell, it builds and installs nothing."""
 
-    def __init__(
-        self, observer: Observer | None = None, start_worker: supervisor.StartWorker | None = None
-    ) -> None:
-        self.start_worker = start_worker or supervisor.Worker
+    def __init__(self, observer: Observer | None = None) -> None:
+        self.servers = Servers()
         self.repository = cache(Repository)  # by source
         self._observer, self._declared = observer, cache(registry.origins)  # by config file
         self._known: dict[object, dict[str, System]] = defaultdict(dict)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.servers.close()
 
     def origins(self, plan: Plan) -> Mapping[str, Origin]:
         declared = self._declared(plan.config)
@@ -78,8 +84,9 @@ class Systems:
             with ExitStack() as workers:
                 replies = {}
                 for driver, origin in origins[first : first + _PROBED_AT_ONCE]:
-                    resources = Resources(usable_cores(), plan.device, python=origin.python)
-                    workers.callback((worker := self.start_worker(resources)).close)
+                    resources = Resources(cores.usable(), plan.device, python=origin.python)
+                    worker = supervisor.Worker(self.servers, resources, origin)
+                    workers.callback(worker.close)
                     replies[driver] = worker.describe(origin, new[driver])
                 for driver, wait in replies.items():
                     try:

@@ -28,6 +28,7 @@ class Mark(Enum):
     COLD = "c", "cold samples: no warm-up preceded them in their process"
     RULE = "r", "its own variant or stopping rule; if that does less work, it gets no speed-up"
     CLOCK = "k", "unlike clocks: its times and the baseline's do not cover the same work"
+    DISTURBED = "d", "disturbed in a third or more of its runs, so it wins nothing"
     NOISY = "n", f"noisy: the standard deviation is over {NOISY_SPREAD:.0%} of the mean"
     ZERO = "z", "a run was too short for its clock, and a time of 0 gives no speed-up"
     MACHINE = "m", "measured on another machine than the baseline"
@@ -66,6 +67,7 @@ class Cell:
             Mark.EMULATED: current[-1].is_emulated,
             Mark.COLD: any(record.cold or not record.warmup_ms for record in current),
             Mark.RULE: current[-1].stopping_rule is not None,
+            Mark.DISTURBED: samples.is_disturbed,
             Mark.NOISY: (samples.timing.spread or 0) > NOISY_SPREAD,
             Mark.ZERO: samples.has_zero_time,
             Mark.RETRIED: len(current) < len(records) and any(not r.times_ms for r in records),
@@ -84,6 +86,10 @@ class Cell:
     @property
     def ms_per_iteration(self) -> float | None:
         return self.timing.time_ms / self.iterations if self.timing and self.iterations else None
+
+    @property
+    def disturbances(self) -> list[str]:
+        return sorted({cause for record in self.records for cause in record.disturbances})
 
     @property
     def has_rank(self) -> bool:

@@ -45,7 +45,13 @@ def of_comparison(comparison: Comparison) -> View:
         speedup, verdict = speedup_entry(comparison.speedup), _verdict(comparison.verdict)
         groups.append([[Entry("overall"), *[Entry()] * 3, speedup, Entry(), verdict]])
     unit = "pairs" if comparison.is_interleaved else "rounds"
-    header = ["workload", *_OTHER_STATISTICS, "speed-up", unit, "verdict"]
+    header = [
+        "workload",
+        *(f"by {name}" for name in _OTHER_STATISTICS),
+        "speed-up",
+        unit,
+        "verdict",
+    ]
     caption = (
         f"Speed-ups over {comparison.base}, by the {comparison.terms.statistic} of each source's "
         "runs; the 95% intervals hold all together."

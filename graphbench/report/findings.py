@@ -10,7 +10,7 @@ from graphbench.report.grouping import Column
 from graphbench.report.summary import Row, Section, Summary
 from graphbench.stats.speedup import CONFIDENCE, MIN_ROUNDS, Speedup, by_rounds
 from graphbench.status import SEVERITY, Status
-from graphbench.text import counted, figure, listed
+from graphbench.text import counted, figure, listed, qualified
 
 OWN_CODE = "native is graphbench's own code, and not a peer's system."
 UNEQUAL_STEPS = "The drivers took different numbers of iterations, and so did unequal work."
@@ -71,6 +71,9 @@ def lead(section: Section) -> Lead:
     beaten = sum(_is_beaten(first, row, compared) for row in shared)
     exceptions = f" Another is ahead on {beaten} of them." if beaten else ""
     exceptions += f" {OWN_CODE}" * (first.is_own or second.is_own)
+    if Mark.DISTURBED in marks:
+        evidence += ", but other work disturbed the runs. Measure again on a quieter machine."
+        return Lead("Not measured well enough", evidence, None, False, marks)
     if margin.interval is None:
         evidence += f"; {counted(margin.rounds, 'round')}, too few to say how sure.{exceptions}"
         return Lead(f"{first.name} is ahead", evidence, first, False, marks)
@@ -105,7 +108,9 @@ def tally(statuses: list[Status]) -> str:
 
 def footnotes(summary: Summary) -> list[str]:
     """What the marks mean, and why intervals are missing."""
-    notes = [f"[{mark.letter}] {mark.meaning}." for mark in summary.marks]
+    cells = [cell for *_, cell in summary.cells() if Mark.DISTURBED in cell.marks]
+    causes = {Mark.DISTURBED: sorted({cause for cell in cells for cause in cell.disturbances})}
+    notes = [f"[{m.letter}] {qualified(m.meaning, causes.get(m, ()))}." for m in summary.marks]
     if any(column.is_own for column in summary.columns):
         notes.append(OWN_CODE)
     if any(cell.speedup and not cell.speedup.interval for *_, cell in summary.cells()):

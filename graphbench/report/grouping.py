@@ -28,6 +28,10 @@ _UNGROUPABLE = {
     "gpu",
     "tuning",
     "traceback",
+    "cores",
+    "disturbed",
+    "set_aside_ms",
+    "disturbances",
 }
 
 

@@ -36,6 +36,7 @@ def methods(summary: Summary) -> Methods:
         *[OWN_CODE] * any(column.is_own for column in summary.columns),
         *_graphs(summary, examples),
         *_protocol(summary, records),
+        *_disturbance(records),
         *_checks(records),
         *_unchecked(summary),
         *_clocks(timed),
@@ -125,8 +126,13 @@ def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
     if not timed:
         return
     if sources := [timing.sources for timing, record in timed if record.source is not None]:
-        rules = [RULES[rule] for each in records if (rule := each.source_rule) in RULES and rule]
-        drawn = f", {' or '.join(dict.fromkeys(rules))}" if rules else ""
+        graphs: dict[str, list[str]] = defaultdict(list)
+        for record in (each for each in records if each.source_rule in RULES):
+            graphs[RULES[str(record.source_rule)]].append(record.graph.name)
+        drawn = "".join(
+            f"; on {_distinct(names)}, {rule}" if len(graphs) > 1 else f", {rule}"
+            for rule, names in graphs.items()
+        )
         yield f"Searches started from {_span(sources, 'source')} a graph{drawn}."
     if any(record.made_by in ("compare", "history") for record in records):
         yield "Paired runs alternated between two live processes, with idle threads asleep."
@@ -146,6 +152,22 @@ def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
         if max(rounds) >= MIN_ROUNDS
         else "with too few rounds for confidence intervals."
     )
+
+
+def _disturbance(records: list[Record]) -> Iterable[str]:
+    timed = [record for record in records if record.times_ms]
+    if pinned := {tuple(record.cores) for record in timed if record.cores}:
+        sets = (" ".join(map(str, each)) for each in sorted(pinned))
+        yield f"Workers were confined to the cores numbered {'; or '.join(sets)}."
+    aside = sum(len(record.set_aside_ms) for record in timed)
+    kept = sum(len(record.disturbed or ()) for record in timed)
+    if aside or kept:
+        yield (
+            f"By the system's own counts, other work disturbed {counted(aside + kept, 'run')}; "
+            f"{aside:,} of them were set aside, and {kept:,} had to count."
+        )
+    if unknown := [record.driver for record in timed if record.disturbed is None]:
+        yield f"Whether other work disturbed {_distinct(unknown)} is not known."
 
 
 def _checks(records: list[Record]) -> Iterable[str]:

@@ -65,13 +65,22 @@ def _sample_rows(record: Record) -> Iterator[dict[str, Any]]:
         "machine": record.machine.host,
         "machine_id": record.machine.id,
     }
+    phases = {
+        "warmup": record.warmup_ms,
+        "timed": record.times_ms,
+        "set_aside": record.set_aside_ms,
+    }
     samples: list[tuple[Any, Any, Any]] = [
         (phase, number, time_ms)
-        for phase, times in (("warmup", record.warmup_ms), ("timed", record.times_ms))
+        for phase, times in phases.items()
         for number, time_ms in enumerate(times, 1)
     ]
     for phase, number, time_ms in samples or [(None, None, None)]:
-        yield {**case, "phase": phase, "sample": number, "time_ms": time_ms, **context}
+        is_disturbed = None
+        if phase in ("timed", "set_aside") and record.disturbed is not None:
+            is_disturbed = phase == "set_aside" or (number or 0) - 1 in record.disturbed
+        sample = {"phase": phase, "sample": number, "time_ms": time_ms}
+        yield {**case, **sample, **context, "disturbed": is_disturbed}
 
 
 _CONTEXT = (

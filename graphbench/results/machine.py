@@ -30,13 +30,6 @@ def this_machine(cluster: str | None = None) -> Machine:
     )
 
 
-def usable_cores() -> int:
-    """The cores that this process may run on, which a scheduler may have narrowed."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 def _cpu_model() -> str:
     with suppress(OSError):
         if model := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):

@@ -79,6 +79,9 @@ class Record:
     reference: str | None = None
     warmup_ms: list[float] = field(default_factory=list)
     times_ms: list[float] = field(default_factory=list)
+    disturbed: list[int] | None = None
+    set_aside_ms: list[float] = field(default_factory=list)
+    disturbances: list[str] = field(default_factory=list)
     answer: dict[str, int | float | None] | None = None
     answers_checked: int | None = None
     iterations: int | None = None
@@ -101,6 +104,7 @@ class Record:
     seed: int
     weights: str | None
     threads: int
+    cores: list[int] | None = None
     device: Told | None
     version: Told | None
     versions: dict[str, Told]

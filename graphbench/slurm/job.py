@@ -34,8 +34,8 @@ def run_job(rounds: Sequence[Round], run: str, files: JobFiles) -> None:
     machine = this_machine(cluster=os.environ.get("SLURM_CLUSTER_NAME", "slurm"))
     session = Session(run=run, machine=machine, job=_job_id())
     try:
-        with machine_to_ourselves(log):
-            loop = Loop(Systems(log), session, log.keep, log)
+        with machine_to_ourselves(log), Systems(log) as systems:
+            loop = Loop(systems, session, log.keep, log)
             loop.perform(by_graph(deque(_on_this_node(rounds, loop)), log))
     except (InputError, Unavailable) as error:
         files.conclude(error=str(error), notes=log.notes)

@@ -33,7 +33,12 @@ _MOST_JOBS = 1000  # Slurm's default limit on an array
 def submit(suite: Suite, store: Store, observer: Observer, *, resume: bool) -> list[Batch]:
     """The batches to wait for: the new one, and any that have some of the plan under way."""
     _require_slurm()
-    entries = expand(suite.plans, Systems(observer), observer, is_here=False)
+    if any(plan.precision for plan in suite.plans):
+        raise InputError(
+            "--precision decides on rounds as it goes, which jobs cannot. Use --rounds."
+        )
+    with Systems(observer) as systems:
+        entries = expand(suite.plans, systems, observer, is_here=False)
     answers.make_folders(suite.plans)
     store.require_writable()
     with _one_submitter(store):

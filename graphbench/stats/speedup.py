@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, stdev
 
 from graphbench.stats.times import Samples, Source, Statistic
 
@@ -70,6 +70,17 @@ def by_rounds(
         )
         radius = float(stdtrit(freedom, 1 - error_rate / 2)) * math.sqrt(total) / len(workloads)
     return Speedup.around(estimate, (centre - radius, centre + radius), min(counts))
+
+
+def uncertainty(samples: Samples) -> float | None:
+    """The share by which a time may be off: half of its interval, from the rounds alone."""
+    if samples.has_zero_time or samples.rounds(samples.sources) < MIN_ROUNDS:
+        return None
+    from scipy.special import stdtrit
+
+    logs = list(map(math.log, samples.round_times_ms(samples.sources).values()))
+    error = stdev(logs) / math.sqrt(len(logs))
+    return math.expm1(min(100, float(stdtrit(len(logs) - 1, 1 - ERROR_RATE / 2)) * error))
 
 
 def by_pairs(

@@ -79,6 +79,14 @@ class Samples:
         return not min(map(min, self._pooled_ms.values()))
 
     @cached_property
+    def is_disturbed(self) -> bool:
+        """Whether some source has too few clean runs for its statistic to pass over the rest."""
+        return any(
+            3 * sum(len(each.disturbed or ()) for each in records) >= len(self._pooled_ms[source])
+            for source, records in self._by_source.items()
+        )
+
+    @cached_property
     def timing(self) -> Timing:
         groups = list(self._pooled_ms.values())
         means = [fmean(group) for group in groups]

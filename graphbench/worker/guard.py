@@ -37,6 +37,7 @@ def kill(group: int) -> None:
 
 
 def tail_of(log: Path) -> str:
-    with log.open("rb") as file:
+    with suppress(OSError), log.open("rb") as file:
         file.seek(max(0, log.stat().st_size - _LOG_TAIL_BYTES))
         return file.read().decode(errors="replace")
+    return ""

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,8 +75,8 @@ class MemoryWatch:
     they never touch.
     """
 
-    def __init__(self, pid: int, limit_bytes: int | None) -> None:
-        self._pid, self._limit_bytes = pid, limit_bytes
+    def __init__(self, keeper: Callable[[], int | None], limit_bytes: int | None) -> None:
+        self._keeper, self._limit_bytes = keeper, limit_bytes
         self._family: list[psutil.Process] = []
         self._counted_at = 0.0
         self.seconds_between_looks = _SECONDS_BETWEEN_LOOKS if limit_bytes else 1.0
@@ -86,10 +87,10 @@ class MemoryWatch:
 
     def resident_bytes(self) -> int:
         if time.monotonic() - self._counted_at > _SECONDS_BETWEEN_CENSUSES:
-            self._counted_at = time.monotonic()
             with suppress(psutil.Error):
-                worker = psutil.Process(self._pid)
-                self._family = [worker, *worker.children(recursive=True)]
+                if pid := self._keeper():
+                    self._counted_at = time.monotonic()
+                    self._family = psutil.Process(pid).children(recursive=True)
         return sum(map(_resident_bytes, self._family))
 
     def require_within(self, used_bytes: int) -> None:

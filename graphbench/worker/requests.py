@@ -48,8 +48,9 @@ class Requests:
             return error
 
     def start(self, origin: Origin, params: Mapping[str, Value], algorithm: str) -> None:
+        if hasattr(self, "_driver"):
+            gc.unfreeze()  # or its graph would stay for good
         self._driver = origin.create(params)
-        gc.unfreeze()  # or an earlier driver's graph would stay for good
         self._driver.start(algorithm)
 
     def prepare(self, task: Task) -> float | None:

@@ -64,6 +64,10 @@ def test_a_file_that_leaves_its_graph_open_is_refused(cli, name, cause):
         ("g.graph", "% two a vertex\n3 1 011 2\n9 9 3 5\n9 9\n9 9 1 5\n", both({(1, 3): 5})),
         ("g.graph", "3 1\n3\n\n1\n", both({(1, 3): None})),
         ("g.net", '*Vertices 3\n1 "x"\n2 "x"\n*Arcslist\n1 2 3\n', {(1, 2): None, (1, 3): None}),
+        ("g.paj", "*Partition p\n*Vertices 2\n1\n1\n*Network n\n*Vertices 2\n*Arcs\n2 1\n",
+         {(2, 1): None}),
+        ("g.csv", 'Source Target Type when\na b Directed "[1, 2]"\n', {("a", "b"): None}),
+        ("g.gml", "graph [ node [ id 1 x -Inf ] ]", {}),
         ("g.net", "*Vertices 2\n*Matrix\n0 4\n0 0\n", {(1, 2): 4}),
         ("g.gml", "graph [ directed 1 node [ id 1 ] node [ id 2 ] edge [ source 2 target 1 "
          "value 1e-05 ] edge [ source 2 target 1 value 3 ] ]", {(2, 1): 1e-5}),
@@ -96,6 +100,21 @@ def test_a_file_cut_short_is_refused(name, text, empty_cache):
     with pytest.raises(InputError, match=r"declared|not (a )?whole"):
         loaded(name, text)
     assert not list(empty_cache.rglob("*.npy"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("g.net", "*Vertices 3 2\n*Matrix\n1 1\n1 2\n", "more than its 2 cells"),
+        ("g.csv", "src,dst,kind,cost\na,,x,1\nb,,x,2\n", "line 2: a source or a target is empty"),
+        ("g.csv", "target,weight\n1,2\n3,4\n", "the ends may be any"),
+        ("g.txt", "foo bar\nbar boo\n9 0\n", "may be a header or an edge"),
+        ("g.dl", "DL n=5\n1 2\n", "UCINET"),
+    ],
+)
+def test_what_does_not_add_up_is_never_made_to(name, text, cause):
+    with pytest.raises(InputError, match=cause):
+        loaded(name, text)
 
 
 @pytest.mark.parametrize("name", WRITERS)

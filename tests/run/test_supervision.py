@@ -93,7 +93,7 @@ def test_stopping_a_run_keeps_its_records_and_leaves_nothing(cli, number, tmp_pa
     printed, said = run.communicate()
 
     wait_until(lambda: all(map(is_gone, hung_processes())))
-    assert not list(scratch.iterdir())
+    wait_until(lambda: not list(scratch.iterdir()))
     assert cli("results export").statuses == ["verified"]
     if number != signal.SIGKILL:
         assert (run.returncode, len(json.loads(printed))) == (130, 1)
@@ -107,3 +107,39 @@ def test_two_runs_on_one_machine_take_turns(cli):
     order = [record["run"] for record in cli("results export").json]
     assert order == [order[0]] * 6 + [order[-1]] * 6
     assert order[0] != order[-1]
+
+
+PLUGIN = """
+import os, threading, time
+from graphbench_drivers.scipy import SciPy
+with open("imports", "a") as log:
+    log.write(".")
+{more}
+class Mine(SciPy):
+    def notes(self):
+        return (f"{{os.getpid()}} {{threading.active_count()}}",)
+"""
+
+
+@pytest.mark.parametrize("has_thread", [False, True])
+def test_each_round_is_a_fresh_process_forked_only_where_that_is_safe(cli, has_thread):
+    thread = "threading.Thread(target=time.sleep, args=[99], daemon=True).start()"
+    Path("mine.py").write_text(PLUGIN.format(more=thread * has_thread))
+    Path("graphbench.toml").write_text('[drivers.mine]\ndriver = "mine:Mine"')
+    records = cli("run --json --driver mine --graph karate --algo bfs,tc,wcc --runs 1").json
+    pids, threads = zip(*(record["notes"][0].split() for record in records), strict=True)
+    assert (len(set(pids)), set(threads)) == (3, {str(1 + has_thread)})
+    assert (Path("imports").read_text() == ".") != has_thread
+
+
+def test_an_import_that_kills_its_process_makes_the_driver_unavailable(cli):
+    Path("mine.py").write_text(PLUGIN.format(more="import ctypes; ctypes.string_at(0)"))
+    Path("graphbench.toml").write_text('[drivers.mine]\ndriver = "mine:Mine"')
+    [record] = cli("run --json --driver mine --graph karate --algo tc").json
+    assert (record["status"], "Segmentation" in record["detail"]) == ("unavailable", True)
+
+
+def test_a_daemon_ends_with_the_round_that_started_it(cli, scripted):
+    scripted("leaky", "ms=1; (setsid sh -c 'echo $$ >> pids; exec sleep 300' &); sleep 0.2")
+    assert cli("run --json --graph karate --algo tc --driver leaky").statuses == ["verified"]
+    assert all(is_gone(int(pid)) for pid in Path("pids").read_text().split())

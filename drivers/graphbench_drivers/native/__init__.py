@@ -33,6 +33,7 @@ _ARCS_FOR_THREADS = 2**15
 class Native(LibraryDriver):
     algorithms = tuple(_MODULES)
     honours = ("iterations", "damping")
+    starts_early = True
     parameters = (
         Parameter(
             "alpha",

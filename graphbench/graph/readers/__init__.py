@@ -51,6 +51,7 @@ _BEGINNINGS: dict[Format, str] = {
     "gml": r"(?:(?:(?:#|Creator|Version).*)?[\r\n]\s*)*+graph\s*\[",
 }
 _UNREAD = {".bin": "a binary file", ".gexf": "GEXF", ".json": "JSON", ".mat": "MATLAB"}
+_UNREAD |= {".dl": "UCINET's DL", ".lgl": "LGL", ".gdf": "GDF", ".tlp": "Tulip"}
 _UNREAD |= dict.fromkeys((".dot", ".gv"), "Graphviz")
 _UNREAD |= dict.fromkeys((".ods", ".xls", ".xlsx"), "a workbook")
 

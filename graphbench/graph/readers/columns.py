@@ -83,7 +83,8 @@ class Columns:
 
 
 def choose(subject: str, table: Sequence[Sample], options: GraphOptions) -> Columns:
-    used = [column for column in table if any(column.cells)]
+    ends = {end for pair in sure_ends([column.title or "" for column in table])[:1] for end in pair}
+    used = [column for column in table if any(column.cells) or column.index in ends]
     kinds = (
         c for c in used if c.heading in ("type", "") and c.index and c.cells[0].lower() in IS_EDGE
     )
@@ -142,7 +143,7 @@ def normalised(heading: str) -> str:
 
 def is_number(field: str) -> bool:
     """Whether the field is meant as a number, in any country's spelling."""
-    return bool(re.fullmatch(r"[^\w]{0,2}\d[\d.,' \u00a0]*([eEdD][+-]?\d+)?\s?[^\w]?", field))
+    return bool(re.fullmatch(r"[^\w\[<]{0,2}\d[\d.,' \u00a0]*([eEdD][+-]?\d+)?\s?[^\w]?", field))
 
 
 def _named(subject: str, key: str, wanted: str | None, table: Sequence[Sample]) -> Sample | None:
@@ -180,7 +181,7 @@ def _ends(subject: str, table: Sequence[Sample]) -> Sequence[Sample]:
             plausible = [column for column in plausible if any(column in pair for pair in named)]
             break
     else:
-        if len(table) == 2:
+        if len(table) == 2 and not any(_WEIGHT.fullmatch(column.heading) for column in table):
             return table
         if len(plausible) == 2 and not set(plausible[0].cells).isdisjoint(plausible[1].cells):
             return plausible

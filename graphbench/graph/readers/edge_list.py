@@ -142,13 +142,21 @@ def _is_edge(rows: Rows, index: int) -> NDArray[np.bool_]:
 
 def _weights(rows: Rows, layout: Layout, index: int) -> NDArray[np.float64]:
     column: Any = rows.column(index)
+    advice = "Give every edge a plain number as its weight, or add :weight=none."
     has_comma = np.asarray(pc.match_substring(column, ","))
     if has_comma.any() or layout.delimiter == ";":
         has_point = np.asarray(pc.match_substring(column, "."))
-        advice = "Save the weights without thousands separators, and with one decimal mark."
+        rows.require(
+            column,
+            matches(column, r"[\d.,eEdD+-]+"),
+            lambda v: f"the value {v} is not a number. {advice}",
+        )
+        saving = "Save the weights without thousands separators, and with one decimal mark."
         if has_comma.any():
             rows.require(
-                column, ~has_point, lambda v: f"the weight {v} among decimal commas. {advice}"
+                column,
+                ~has_point,
+                lambda v: f"the weight {v} has a point, among decimal commas. {saving}",
             )
         # Semicolons go with decimal commas; there, it is the point that may group thousands.
         doubtful = has_point if layout.delimiter == ";" else has_comma
@@ -156,10 +164,10 @@ def _weights(rows: Rows, layout: Layout, index: int) -> NDArray[np.float64]:
             rows.require(
                 column,
                 ~doubtful,
-                lambda v: f"the weight {v} may be a fraction or in the thousands. {advice}",
+                lambda v: f"the weight {v} may be a fraction or in the thousands. {saving}",
             )
         column = pc.replace_substring(column, ",", ".")
-    return rows.numbers(column, "Give every edge a plain number as its weight.")
+    return rows.numbers(column, advice)
 
 
 def _notes_above(layout: Layout, declared: declarations.Declared) -> list[str]:

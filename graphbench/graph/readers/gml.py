@@ -60,4 +60,5 @@ def _lines(path: Path) -> Iterator[str]:
     text = re.sub(
         r'("[^"]*")|(?<=\s)[+-]?[0-9]+(?=[eE][+-]?[0-9])', lambda m: m[1] or f"{m[0]}.0", text
     )
+    text = re.sub(r'("[^"]*")|(?<=[ \t])[+-]?(?i:inf|nan)\b', lambda m: m[1] or m[0].upper(), text)
     return iter(text.splitlines())

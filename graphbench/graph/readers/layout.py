@@ -127,6 +127,7 @@ def _choose_delimiter(lines: list[str]) -> str | None:
     def numbered_edges(delimiter: str | None) -> int:
         return sum(_starts_with_two_numbers(_fields(line, delimiter)) for line in lines)
 
+    lines = [re.sub(r'"[^"]*"', lambda q: re.sub(r"[\t;,|]", "", q[0]), line) for line in lines]
     table = lines[min(_MAX_ROWS_ABOVE, len(lines) // 2) :]
     if all("\t" in line for line in table) and _tabs_make_cells(lines, table):
         return "\t"
@@ -170,7 +171,11 @@ def _first_edge(path: Path, rows: list[Row], options: GraphOptions) -> int:
     if any(numbered) and all(numbered[max(len(rows) // 2, numbered.index(True)) :][:3]):
         # A row that starts with a number is an edge, however damaged, and is never skipped.
         starts = (is_number(next(filter(None, row.fields), "")) for row in top)
-        return next((index for index, is_edge in enumerate(starts) if is_edge), 0)
+        start = next((index for index, is_edge in enumerate(starts) if is_edge), 0)
+        alike = [row for row in rows[:start] if len(row.fields) == len(rows[start].fields)]
+        if len(alike) > 1 and not options.header:
+            raise header_or_edge(path, alike[0], "the lines below it look the same")
+        return start
     start = next((index for index, row in enumerate(top) if sum(map(bool, row.fields)) > 1), 0)
     # A column may turn to numbers below its heading.
     first, below = top[start : start + 1], top[start + 1 :]

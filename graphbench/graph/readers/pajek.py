@@ -30,18 +30,20 @@ def read(path: Path, options: GraphOptions) -> RawGraph:
         try:
             if word == "*network" and network:
                 raise ValueError("a second network starts here. Save each in a file of its own")
-            if word in _OF_OTHER_DATA or section in _OF_OTHER_DATA:
+            if word == "*network":
+                section = ""
+            elif word in _OF_OTHER_DATA or section in _OF_OTHER_DATA:
                 section = word if word in _OF_OTHER_DATA else section
             elif word == "*vertices" and not network:
                 network, section = _Network(path, number, line), word
             elif word in _OF_LINKS and network:
                 section, network.has_links = word, True
                 network.has_arcs |= "edges" not in word
-            elif word.startswith("*") == bool(network) and word != "*network":
+            elif word.startswith("*") == bool(network):
                 raise ValueError(
                     f"{excerpt(line)} is out of place. Pajek has *Vertices N, then *Arcs or *Edges"
                 )
-            elif word.startswith("*") and word != "*network":
+            elif word.startswith("*"):
                 raise ValueError(f"{excerpt(line)} comes before *Vertices. Put that first")
             elif network:
                 network.add(section, line.split())
@@ -61,11 +63,16 @@ class _Network:
         self._first_mode = int(found[2] or 0)  # of two, whose matrix is one by the other
         self._ends, self._weights, self._is_edge = array("i"), array("d"), array("b")
         self.has_links = self.has_arcs = self._is_weighted = False
-        self._cells = 0
+        count, self._cells = self._size.vertices, 0
+        self._cells_due = (self._first_mode or count) * (count - self._first_mode)
 
     def add(self, section: str, words: list[str]) -> None:
         is_edge = "edges" in section
         if section == "*matrix":
+            if self._cells + len(words) > self._cells_due:
+                raise ValueError(
+                    f"the matrix has more than its {self._cells_due} cells. Correct it"
+                )
             for word in words:
                 row, column = divmod(self._cells, max(1, self._size.vertices - self._first_mode))
                 self._cells += 1
@@ -92,8 +99,7 @@ class _Network:
         self._is_edge.append(is_edge)
 
     def finished(self) -> RawGraph:
-        count = self._size.vertices
-        due = (self._first_mode or count) * (count - self._first_mode)
+        count, due = self._size.vertices, self._cells_due
         if 0 < self._cells < due:
             raise Size(self._size.path, self._size.line, count, due, "cells").cut_short(
                 f"{self._cells} found"

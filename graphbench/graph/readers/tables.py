@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from graphbench.errors import InputError
 from graphbench.graph.cleaning import DIRECTION_ASSUMED, RawGraph, require_room
-from graphbench.graph.options import CutShort, GraphOptions
+from graphbench.graph.options import CutShort, GraphOptions, Undecided
 from graphbench.graph.readers import columns
 from graphbench.graph.readers.columns import IS_EDGE, Columns, Sample
 from graphbench.graph.readers.edges import Edges, Piece, narrowed
@@ -53,14 +53,15 @@ def read_parquet(path: Path, options: GraphOptions) -> RawGraph:
 
 
 def is_frame(value: object) -> bool:
-    return hasattr(value, "columns") and (
-        hasattr(value, "__arrow_c_stream__") or hasattr(value, "iloc")
-    )
+    is_table = hasattr(value, "__arrow_c_stream__") or hasattr(value, "iloc")
+    return is_table and hasattr(value, "columns")
 
 
 def from_frame(frame: Any, options: GraphOptions) -> RawGraph:
     """Only the chosen columns are converted, so the others may hold anything."""
     options.refuse_others("a frame", "source", "target", "weight")
+    if hasattr(frame, "iloc"):
+        frame = _with_its_index(frame, options)
     keys = list(getattr(frame, "column_names", None) or frame.columns)
     if len(set(keys)) < len(keys):
         raise InputError("the frame has two columns of one name. Rename one.")
@@ -77,6 +78,17 @@ def from_frame(frame: Any, options: GraphOptions) -> RawGraph:
         raise InputError(
             f"the frame has a column of mixed kinds ({error}). Give it one type."
         ) from None
+
+
+def _with_its_index(frame: Any, options: GraphOptions) -> Any:
+    """pandas keeps the keys of a groupby there."""
+    if len(frame) > 2 and frame.index.equals(frame.columns) and not options.source:
+        raise Undecided(
+            "the frame looks like an adjacency matrix, not a list of edges. Pass "
+            "scipy.sparse.csr_array(frame), or name its source and target in graph_options."
+        )
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return frame.reset_index(named) if named else frame
 
 
 def _read(

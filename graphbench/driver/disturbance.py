@@ -1,0 +1,108 @@
+"""Whether other work took time from a run, by what Linux counts. Its own time plays no part."""
+
+from __future__ import annotations
+
+import os
+import re
+import resource
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from graphbench import cores
+
+WAITED = "other work took its cores"
+STOLEN = "the host gave its cores to another machine"
+THROTTLED = "other work used up its container's CPU quota"
+
+_LEAST_SHARE = 0.05  # of the run, that has to be lost
+_LEAST_STOLEN_SHARE = 0.1
+_LEAST_SECONDS = 3e-4
+_WAKING_SECONDS = 5e-5  # count as waiting each time, even on an idle core
+_PREEMPTED_SECONDS = 1e-3  # about the least that another task runs for
+_TICK_SECONDS = 1 / os.sysconf("SC_CLK_TCK")
+
+
+@cache
+def has_evidence() -> bool:
+    with suppress(OSError):
+        return any(map(int, Path("/proc/thread-self/schedstat").read_text().split()))
+    return False
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The system's, at one moment. All but `preemptions` are in seconds."""
+
+    now: float
+    threads: dict[str, tuple[float, float]]  # how long each has run, and waited for a core
+    used: float  # by this process and the children that have ended
+    preemptions: int  # of those children
+    idle: float  # of our cores
+    stolen: float
+    throttled: float
+
+    @classmethod
+    def taken(cls) -> Counts:
+        threads, now = {}, time.monotonic()
+        for name in os.listdir("/proc/self/task"):  # noqa: PTH208 (this runs between samples)
+            with suppress(OSError, ValueError):
+                ran, waited, turns = map(int, _read(f"/proc/self/task/{name}/schedstat").split())
+                threads[name] = ran / 1e9, waited / 1e9 - turns * _WAKING_SECONDS
+        lines = re.findall(r"^cpu(\d+) (.*)", _read("/proc/stat"), re.M)
+        allowed = cores.allowed()
+        ticks = [list(map(int, line.split())) for core, line in lines if int(core) in allowed]
+        idle, stolen = (sum(each[i] for each in ticks for i in at) for at in ((3, 4), (7,)))
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        used = time.process_time() + children.ru_utime + children.ru_stime
+        shared = idle * _TICK_SECONDS, stolen * _TICK_SECONDS, _throttled()
+        return cls(now, threads, used, children.ru_nivcsw, *shared)
+
+
+def watch() -> Counts | None:
+    return Counts.taken() if has_evidence() else None
+
+
+def since(before: Counts | None) -> str | None:
+    """What disturbed the work since then: "" for nothing, and None where nothing can be known."""
+    return cause(before, Counts.taken(), len(cores.allowed())) if before else None
+
+
+def cause(before: Counts, after: Counts, core_count: int) -> str:
+    wall, used = after.now - before.now, after.used - before.used
+    least = max(_LEAST_SECONDS, _LEAST_SHARE * wall)
+    if (quota := cores.quota()) and after.throttled - before.throttled > least:
+        return "" if used > 0.8 * quota.cores * wall else THROTTLED
+
+    changes = [
+        (ran - then[0], waited - then[1])
+        for name, (ran, waited) in after.threads.items()
+        if (then := before.threads.get(name, (0, 0)))[0] < ran or then[1] < waited
+    ]
+    lost = max((waited for _, waited in changes), default=0)
+    lost = max(lost, (after.preemptions - before.preemptions) * _PREEMPTED_SECONDS)
+    busy, stolen = wall * core_count - (after.idle - before.idle), after.stolen - before.stolen
+    is_all_seen = used - sum(ran for ran, _ in changes) < max(0.2 * wall, _TICK_SECONDS)
+    if len(changes) > core_count or not is_all_seen:
+        # Its threads may have waited for each other. Only what strangers used can excuse it.
+        lost = min(lost, busy - stolen - used - _TICK_SECONDS * core_count**0.5)
+    if lost > least:
+        return WAITED
+    return (
+        STOLEN
+        if stolen - _TICK_SECONDS * core_count > _LEAST_STOLEN_SHARE * max(busy, wall)
+        else ""
+    )
+
+
+def _throttled() -> float:
+    quota = cores.quota()
+    found = quota and re.search(r"throttled_(usec|time) (\d+)", _read(str(quota.statistics)))
+    return int(found[2]) / (1e6 if found[1] == "usec" else 1e9) if found else 0
+
+
+def _read(path: str) -> str:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.read().decode()
