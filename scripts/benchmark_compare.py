@@ -27,7 +27,7 @@ _GATE = "--graph kron:16 --fail-if-slower 5 --budget 30 --json --store trial.db"
 _PRINTING = 'printf("took'
 _PLANTED = "for (double end = start + {} * (now_ms() - start); now_ms() < end;);\n"
 # It spins and sleeps by turns, for 0.05 to 1 s at a time.
-_BURSTS = """
+BURSTS = """
 import random, time
 while True:
     end = time.monotonic() + random.uniform(0.05, 1)
@@ -44,6 +44,8 @@ class Subject:
     driver: str
     slowed: str
     trials: int  # of identical code
+    slowdown: int  # in percent
+    false_alarms: float
 
     @property
     def counts(self) -> dict[str, int]:
@@ -51,8 +53,8 @@ class Subject:
 
 
 _SUBJECTS = [
-    Subject("a C program", "bfs", "mine", "mine-slowed", 30),
-    Subject("native", "pr", "native", "slowed", 20),
+    Subject("a C program", "bfs", "mine", "mine-slowed", 30, 20, 0.02),
+    Subject("native", "pr", "native", "slowed", 20, 10, 0.01),
 ]
 
 
@@ -65,7 +67,7 @@ def main() -> None:
     log = Path("trials.jsonl")
     trials = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
     for subject, is_busy in product(_SUBJECTS, (False, True)):
-        with _company(is_busy), log.open("a") as file:
+        with company(BURSTS * is_busy), log.open("a") as file:
             for variant, count in subject.counts.items():
                 for _ in range(count // 2 - len(_among(trials, variant, is_busy))):
                     trials.append(_trial(subject, variant) | {"busy": is_busy})
@@ -90,8 +92,8 @@ def _build_the_programs() -> None:
 
 
 @contextmanager
-def _company(is_busy: bool) -> Iterator[None]:
-    with subprocess.Popen([sys.executable, "-c", _BURSTS if is_busy else ""]) as process:
+def company(code: str) -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", code]) as process:
         try:
             yield
         finally:
@@ -134,9 +136,15 @@ def _targets(subject: Subject, trials: list[dict[str, Any]]) -> list[Target]:
     refusals = sum(each["exit"] != 0 for each in identical)
     misses = sum(each["exit"] != 5 for each in slowed)
     return [
-        Target(f"{subject.name}: identical code called different", alarms / subject.trials, 0.02),
+        Target(
+            f"{subject.name}: identical code called different",
+            alarms / subject.trials,
+            subject.false_alarms,
+        ),
         Target(f"{subject.name}: identical code not passed", refusals / subject.trials, 0.1),
-        Target(f"{subject.name}: a 20% slowdown not caught", misses / len(slowed), 0.1),
+        Target(
+            f"{subject.name}: a {subject.slowdown}% slowdown not caught", misses / len(slowed), 0.1
+        ),
     ]
 
 

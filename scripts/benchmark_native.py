@@ -1,9 +1,9 @@
-"""`native` beside GAP and the Python libraries, with equal threads, in one run.
+"""`native` beside GAP on its six kernels, with equal threads, in one run.
 
 Usage: GRAPHBENCH_GAP_DIR=... .venv/bin/python scripts/benchmark_native.py [SCALE]
 
-Every time comes from `graphbench.benchmark`, and so has a verdict. At scale 20 it takes about
-half an hour, nearly all of it in the libraries. Without GAP, SciPy and NetworKit stand in for it.
+GAP has its best program and its best delta for each case. Every time comes from
+`graphbench.benchmark`, and so has a verdict. At scale 20 it takes about a quarter of an hour.
 """
 
 import logging
@@ -14,62 +14,41 @@ from typing import Any
 from graphbench import Status, benchmark, summarize
 from targets import Target, conclude
 
-_LIBRARIES = ["graphblas", "igraph", "networkit", "networkx", "scipy"]
 _GAP = "gap:verify=false"  # its serial check between trials would cool its caches
-_DELTAS = [2**power for power in range(12)]
-_LIBRARY_SECONDS = 120
+_CHOICES = {
+    "sssp": [f"{_GAP}:delta={2**power}" for power in range(12)],
+    "pr": [_GAP, f"{_GAP}:pagerank=pr_spmv"],
+}
 
 
 def main() -> None:
     logging.disable()
-    scale = int(sys.argv[1]) if len(sys.argv) > 1 else 20
-    has_gap = benchmark("karate", drivers="gap", algorithms="bfs")[0].status.ranked
-    if not has_gap:
-        print("GAP's programs are missing, so the rival is the faster of SciPy and NetworKit.")
-    to_rival, to_libraries = [], []
+    scale, ratios = int(sys.argv[1]) if len(sys.argv) > 1 else 20, []
     for graph in (f"kron:{scale}", f"grid:{scale}"):
-        for algorithm in ("bfs", "sssp", "pr", "tc"):
+        for algorithm in ("bfs", "sssp", "pr", "tc", "wcc", "bc"):
             workload: dict[str, Any] = {"graph": graph, "algorithms": algorithm}
-            rivals = [_tuned_gap(workload)] if has_gap else ["scipy", "networkit"]
-            times = _times_ms(["native", *rivals], **workload, sources=4, rounds=3, runs=3)
-            native = times.pop("native")
-            to_rival.append(native / min(times.values()))
-            print(f"{graph} {algorithm}: native {native:.1f} ms, {_listed(times)}")
-
-            times = _times_ms(["native", *_LIBRARIES], **workload, runs=1, timeout=_LIBRARY_SECONDS)
-            to_libraries.append(times.pop("native") / min(times.values()))
-            print(f"  {_listed(times)}", flush=True)
-    rival = "GAP's" if has_gap else "the rival's"
+            rival = _GAP
+            if algorithm in _CHOICES:
+                tried = _times_ms(_CHOICES[algorithm], **workload, runs=3)
+                rival = min(tried, key=tried.__getitem__)
+            is_long = algorithm == "tc" and graph.startswith("kron")
+            protocol = {"warmup": 0, "runs": 1} if is_long else {"runs": 3}
+            ours, theirs = _times_ms(
+                ["native", rival], **workload, **protocol, sources=4, rounds=3
+            ).values()
+            ratios.append(ours / theirs)
+            print(f"{graph} {algorithm}: {ours:,.1f} ms, {rival} {theirs:,.1f} ms", flush=True)
     conclude(
-        Target(f"time over {rival}, geometric mean", geometric_mean(to_rival), 1),
-        Target(f"time over {rival}, worst", max(to_rival), 2),
-        Target("time over the fastest library's, worst", max(to_libraries), 1),
+        Target("time over GAP's, geometric mean", geometric_mean(ratios), 0.8),
+        Target("time over GAP's, worst", max(ratios), 1.3),
     )
 
 
-def _tuned_gap(workload: dict[str, Any]) -> str:
-    if workload["algorithms"] != "sssp":
-        return _GAP
-    settings = [f"gap:delta={delta}:verify=false" for delta in _DELTAS]
-    times = _times_ms(settings, **workload, sources=2, runs=3)
-    return min(times, key=times.__getitem__)
-
-
 def _times_ms(drivers: list[str], **options: Any) -> dict[str, float]:
-    """Median times. A driver that ran out of time in its two runs took over half the limit."""
-    times = {}
-    for cell in summarize(benchmark(drivers=drivers, **options)):
-        if Status(cell["status"]).ranked:
-            times[cell["column"]] = cell["time_ms"]
-        elif cell["status"] == Status.TIMEOUT and "timed runs" in cell["detail"]:
-            times[f"{cell['column']} over"] = options["timeout"] * 1e3 / 2
-        else:
-            print(f"  no time from {cell['column']}: {cell['status']}, {cell['detail']}")
-    return times
-
-
-def _listed(times: dict[str, float]) -> str:
-    return ", ".join(f"{name} {time_ms:,.1f} ms" for name, time_ms in times.items())
+    cells = summarize(benchmark(drivers=drivers, **options))
+    for cell in (each for each in cells if not Status(each["status"]).ranked):
+        sys.exit(f"no time from {cell['column']}: {cell['status']}, {cell['detail']}")
+    return {cell["column"]: cell["time_ms"] for cell in cells}
 
 
 if __name__ == "__main__":

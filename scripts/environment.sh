@@ -13,12 +13,26 @@ find_python() {
     exit 2
 }
 
-# set_up FOLDER EXTRAS: installs graphbench in $venv, unless nothing has changed since last time.
+# Prints the dependencies but for the two largest, which only files and plots need.
+first_needs='
+import sys, tomllib
+listed = tomllib.load(open(sys.argv[1], "rb"))["project"]["dependencies"]
+print(*(each for each in listed if not each.startswith(("pyarrow", "matplotlib"))))'
+
+install() {
+    # Most of the libraries' modules are never imported, so each is compiled when it first is.
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+        --no-compile --constraint "$root/constraints.txt" "$@" >&2
+}
+
+# set_up FOLDER EXTRAS [first]: installs graphbench in $venv, unless nothing has changed since last
+# time. With `first`, it installs only what a run on a generated graph needs.
 set_up() {
+    unset PYTHONDONTWRITEBYTECODE
     venv=$root/$1
     stamp=$venv/ready$2-$(echo "$root" | cat - "$root/pyproject.toml" "$root/constraints.txt" |
         cksum | cut -d' ' -f1)
-    if [ -e "$stamp" ] && [ -x "$venv/bin/python" ]; then
+    if [ -x "$venv/bin/python" ] && { [ -e "$stamp" ] || [ -e "$stamp${3:-}" ]; }; then
         return
     fi
     echo "Setting up $venv. This happens once." >&2
@@ -26,9 +40,17 @@ set_up() {
         find_python
         "$python" -m venv --clear "$venv" >&2
     fi
-    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
-        --constraint "$root/constraints.txt" --editable "$root$2" >&2
-    # Compile native's kernels now, and not in the first run.
-    "$venv/bin/python" -P -c 'from graphbench_drivers.native import bfs, pagerank, sssp, triangles'
-    touch "$stamp"
+    if [ -n "${3:-}" ]; then
+        install --no-deps --editable "$root" &
+        itself=$!
+        # shellcheck disable=SC2046
+        install $("$venv/bin/python" -c "$first_needs" "$root/pyproject.toml")
+        wait "$itself"
+    else
+        install --editable "$root$2"
+    fi
+    # native's kernels compile side by side now, and not one by one in the first run.
+    printf '%s\n' sssp bfs triangles pagerank | xargs -P 4 -I KERNEL \
+        "$venv/bin/python" -P -c 'import graphbench_drivers.native.KERNEL'
+    touch "$stamp${3:-}"
 }

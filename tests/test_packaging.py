@@ -33,6 +33,13 @@ def test_help_loads_nothing_heavy():
     assert not {"numpy", "scipy", "pyarrow", "matplotlib", "networkx"} & set(loaded)
 
 
+def test_a_first_run_needs_neither_of_the_libraries_that_the_launcher_puts_off():
+    code = (
+        "import sys; sys.modules.update(pyarrow=None, matplotlib=None); import graphbench.__main__"
+    )
+    subprocess.run([sys.executable, "-c", code, "run", "--driver", "scipy"], check=True)
+
+
 def commands(command, *path):
     yield " ".join(path)
     for name, each in getattr(command, "commands", {}).items():

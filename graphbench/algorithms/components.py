@@ -84,8 +84,20 @@ def _firsts(labels: NDArray[Any]) -> NDArray[np.intp]:
 
 
 def _components(graph: Graph, connection: Literal["weak", "strong"]) -> Vector:
+    from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    # Where both arcs of every edge are there, the two are the same, and this spares a transpose.
-    connection = connection if graph.directed else "strong"
-    return _firsts(connected_components(graph.to_scipy(), connection=connection)[1]).astype(float)
+    if graph.directed or not graph.arcs:
+        labels = connected_components(graph.to_scipy(), connection=connection)[1]
+        return _firsts(labels).astype(float)
+
+    # Each vertex's first and last edge gather most of a giant, whose other edges then add nothing.
+    linked = np.flatnonzero(graph.out_degrees)
+    ends = graph.targets[np.append(graph.offsets[linked], graph.offsets[linked + 1] - 1)]
+    some = coo_array((np.ones(len(ends)), (np.tile(linked, 2), ends)), (graph.vertices,) * 2)
+    labels = connected_components(some, connection="weak")[1]
+    is_outside = labels != np.bincount(labels).argmax()
+    tails = np.repeat(labels[is_outside], graph.out_degrees[is_outside])
+    heads = labels[graph.targets[np.repeat(is_outside, graph.out_degrees)]]
+    rest = coo_array((np.ones(len(tails)), (tails, heads)), (labels.max() + 1,) * 2)
+    return _firsts(connected_components(rest, connection="weak")[1][labels]).astype(float)

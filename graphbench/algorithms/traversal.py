@@ -23,6 +23,8 @@ from graphbench.algorithms.question import Question, examples, shown
 from graphbench.answer import Answer, Vector
 from graphbench.graph.canonical import Graph
 
+_ARCS_AT_ONCE = 1 << 17
+
 
 class Traversal(Algorithm):
     takes_source = True
@@ -90,15 +92,20 @@ class Traversal(Algorithm):
 def least_offers(graph: Graph, distances: NDArray[Any]) -> NDArray[Any]:
     """For each vertex, the least of what arrives along its arcs: a distance, plus any weight."""
     least = np.full_like(distances, np.inf if distances.dtype.kind == "f" else distances.max())
-    for part, tails in graph.slices():
-        offers = distances.take(tails if graph.directed else graph.targets[part])
-        if graph.weights is not None:
-            offers += graph.weights[part]
-        if graph.directed:
+    if graph.directed:
+        for part, tails in graph.slices():
+            offers = distances.take(tails)
+            offers += 0 if graph.weights is None else graph.weights[part]
             np.minimum.at(least, graph.targets[part], offers)
-        else:  # a row lists the arcs that arrive as well, and rows reduce far faster
-            starts = np.flatnonzero(np.diff(tails, prepend=tails[0] - 1))
-            np.minimum.at(least, tails[starts], np.minimum.reduceat(offers, starts))
+        return least
+    # A row lists the arcs that arrive as well, and rows reduce far faster.
+    linked = np.flatnonzero(graph.out_degrees)
+    for rows in np.array_split(linked, graph.arcs // _ARCS_AT_ONCE + 1):
+        if len(rows):
+            part = slice(graph.offsets[rows[0]], graph.offsets[rows[-1] + 1])
+            offers = distances.take(graph.targets[part])
+            offers += 0 if graph.weights is None else graph.weights[part]
+            least[rows] = np.minimum.reduceat(offers, graph.offsets[rows] - part.start)
     return least
 
 

@@ -202,11 +202,11 @@ def generate(
     """
     from graphbench.cli import output
     from graphbench.errors import InputError
-    from graphbench.graph import readers, saving
+    from graphbench.graph import file_names, saving
     from graphbench.graph.loading import load_generated
     from graphbench.plan.options import Options
 
-    if readers.format_suffix(out) != ".mtx":  # under another name, the file would be misleading
+    if file_names.format_suffix(out) != ".mtx":  # under another name, the file would be misleading
         raise InputError(f"{out}: the file will be Matrix Market. End its name in .mtx or .mtx.gz.")
     stored = load_generated(spec).stored
     graph = (stored.reweighted("random", Options.seed) if weighted else stored).open()

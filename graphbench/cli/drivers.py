@@ -88,6 +88,7 @@ def check(
     from graphbench.report.summary import summarize
     from graphbench.results import export
     from graphbench.status import worst
+    from graphbench.text import listed
 
     plan = conformance.plan(driver, given)
     records, exit_code = measuring.measure([plan], store=None)
@@ -103,6 +104,8 @@ def check(
         output.show(output.table(["algorithm", f"on {len(plan.graphs)} graphs"], lines))
         output.show(table.problems(summary))
     outcome = "does not pass" if exit_code else "passes"
+    if unchecked := dict.fromkeys(r.problem for r in records if r.status == "unchecked"):
+        outcome += f", but for {listed(unchecked)}, which could not be checked" * (not exit_code)
     output.note(f"{driver} {outcome}: {findings.tally(summary.statuses)}.")
     raise typer.Exit(exit_code)
 

@@ -95,7 +95,7 @@ class Display(Observer):
     def _count(self) -> str:
         count = f"{len(self.records)}/{self._cases}" if self._cases else ""
         elapsed = time.monotonic() - self._planned_at
-        if not self._work_done or elapsed < _SECONDS_BEFORE_A_GUESS:
+        if not (self._cases and self._work_done) or elapsed < _SECONDS_BEFORE_A_GUESS:
             return count
         return f"{count}, about {duration(elapsed * (self._work / self._work_done - 1))} left"
 

@@ -98,8 +98,9 @@ def obstacle(base: Sequence[Record], variant: Sequence[Record], terms: Terms) ->
 
 def caveats(base: Record, variant: Record) -> tuple[str, ...]:
     applies = {
-        "no answer was checked": Status.UNCHECKED in (base.status, variant.status),
-        "only a part of the answer is revealed, and so checked": (
+        f"{base.setting}'s answers were not checked": base.status is Status.UNCHECKED,
+        f"{variant.setting}'s answers were not checked": variant.status is Status.UNCHECKED,
+        "only what a program reveals of its answer is checked": (
             Status.PARTIAL in (base.status, variant.status)
         ),
         "the two clocks do not cover the same work": (

@@ -86,7 +86,10 @@ class Pairs:
             )
         if found.detail or (self.are_together and (self.is_paced or not self.are_programs)):
             return found
-        note = "the programs could not alternate single runs, which is noisier"
+        note = (
+            "the programs could not alternate single runs, which is noisier. For that, a table has "
+            "to pass {runs}, and its program print nothing between two times"
+        )
         if not self.are_together:
             note = "the two did not fit in memory together, and took turns"
         return replace(found, notes=(*found.notes, note))

@@ -99,6 +99,7 @@ class Timeline:
         findings = [self._settled_before(step, pairs) for pairs in all_pairs]
         if not all(findings):
             self._begin(step)
+            self._loop.observer.starting(f"comparing {self.commits[older]}..{self.commits[newer]}")
             findings = [*settle(all_pairs, self._loop)]
             for side, place in enumerate((older, newer)):  # which may be wrong only at times
                 records = [record for pairs in all_pairs for record in pairs.records(side)]

@@ -11,7 +11,7 @@ from tempfile import NamedTemporaryFile
 import numpy as np
 
 from graphbench.answer import Answer
-from graphbench.driver.interface import Measurement
+from graphbench.driver.interface import Failure, Measurement
 
 
 class Answers:
@@ -24,6 +24,8 @@ class Answers:
         self._repeats = 0  # of the last
 
     def add(self, answer: Answer) -> None:
+        if not isinstance(answer, Answer):
+            raise Failure(f"the driver gave a {type(answer).__name__}. Return Answer(values=...)")
         answer = answer.as_plain_data()
         if self._repeats and not _are_same(answer, self.last):
             with NamedTemporaryFile(suffix=".answer", delete=False) as file:

@@ -120,6 +120,8 @@ class PythonClass(Origin):
 
     def traits(self) -> Traits:
         driver = self._load()
+        if isinstance(driver.algorithms, str):
+            raise Unavailable(f'its algorithms are no tuple. Write ("{driver.algorithms}",)')
         return Traits(
             tuple(driver.parameters),
             tuple(driver.algorithms),

@@ -51,6 +51,9 @@ def read(output: Output, recipe: Recipe, problem: Problem, runs: int) -> Reading
             [value] = output.numbers(word, f"{name} for the pattern '{recipe.reveals}'")
             error = Answer(**_precision_printed([word])).print_error(value)
             figures.append(Figure(name, float(value), float(error)))
+    if len(figures) > len({each.name for each in figures}):
+        several = "reveals matches several different numbers, so its pattern may be too loose"
+        answer = replace(answer, suspect=joined(answer.suspect, several))
     rule = recipe.pagerank if problem.algorithm == "pr" else None
     answer = replace(answer, figures=tuple(figures), rule=rule)
     return Reading(samples_ms.tolist(), answer, Clock("tool", recipe.clock))
@@ -79,6 +82,9 @@ def _from_file(output: Output, recipe: Recipe, problem: Problem, said: str) -> A
         hints.append("the answer file must hold one value a vertex, and no ids")
     elif algorithm.is_rounded and recipe.precision == "float64":
         hints.append('if the program computes in float32, add precision = "float32" to its table')
+    levels = np.unique(values[np.isfinite(values)]) if algorithm.name == "bfs" else values[:0]
+    if (np.diff(levels) > 1).sum() > 1:  # depths leave no gaps
+        hints.append('if these are parents, add answer = "parents" to its table')
     if answer.decimals and algorithm.is_rounded:
         hints.append(f"{answer.decimals} decimals may be too few: print with %.17g")
     try:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from graphbench.driver import failures
-from graphbench.driver.interface import Backend
+from graphbench.driver.interface import Backend, Unavailable
 from graphbench.driver.origin import Origin, PythonClass, Traits
 from graphbench.driver.parameters import Setting
 from graphbench.text import joined, listed
@@ -35,6 +35,8 @@ class System:
         )
         try:
             backend = (driver := origin.create(setting.params)).probe()
+            if not isinstance(backend, Backend):
+                raise Unavailable(f"its probe gave {backend!r}. Return Backend(version)")
         except Exception as error:
             return cls(setting, origin, traits, obstacle=str(failures.of_exception(error)))
         libraries = {**backend.libraries, "adapter": origin.adapter_digest(driver)}

@@ -165,6 +165,8 @@ def _recipe(fields: dict[str, Any], algorithm: Algorithm, overrides: dict[str, A
 def _require_placeholders(recipe: Recipe, algorithm: Algorithm, params: list[str]) -> None:
     converting = placeholders(recipe.convert)
     known = [*_PLACEHOLDERS, *_FURTHER, *["converted"] * bool(recipe.convert), *params]
+    if "converted" in recipe.passed.difference(known):
+        raise InputError("{converted} is what convert makes. Add a convert command.")
     if strays := (recipe.passed | converting).difference(known):
         choices = [f"{{{each}}}" for each in dict.fromkeys(known)]
         raise unknown("placeholder", f"{{{min(strays)}}}", choices)

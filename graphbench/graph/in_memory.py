@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     import networkx
 
 
+def is_frame(value: object) -> bool:
+    is_table = hasattr(value, "__arrow_c_stream__") or hasattr(value, "iloc")
+    return is_table and hasattr(value, "columns")
+
+
 def from_scipy(matrix: Any) -> RawGraph:
     """Stored entry (i, j) is the arc i->j, and its value the weight. Booleans are no weights.
 

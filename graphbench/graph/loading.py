@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from graphbench.errors import InputError
-from graphbench.graph import cache, readers
+from graphbench.graph import cache, file_names
 from graphbench.graph.canonical import Graph, mapped
 from graphbench.graph.cleaning import DIRECTION_ASSUMED, Cleaning, RawGraph, clean
 from graphbench.graph.generators import GeneratorSpec
@@ -49,6 +49,10 @@ def load_file(
     path: Path, name: str, *, undirected: bool = False, options: GraphOptions = NO_OPTIONS
 ) -> LoadedGraph:
     """Read a graph file. The cache goes by contents, so an edited file is always read again."""
+    from graphbench.graph import (
+        readers,
+    )  # and with them Arrow, which a generated graph can do without
+
     try:
         files = readers.files_of(path, options)
         stamps = _stamps(files)
@@ -62,11 +66,13 @@ def load_file(
             raise InputError(f"{path} changed while it was being read. Run the command again.")
         return raw
 
-    return _load(name, contents, read, undirected, options, readers.format_suffix(path))
+    return _load(name, contents, read, undirected, options, file_names.format_suffix(path))
 
 
 def forget_file(path: Path) -> None:
     """Drop all that was cached from this file."""
+    from graphbench.graph import readers
+
     contents = [cache.checksum(file) for file in readers.files_of(path, NO_OPTIONS)]
     for folder in graphs_folder().glob(f"{cache.key(contents)}-*"):
         shutil.rmtree(folder, ignore_errors=True)

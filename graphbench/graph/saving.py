@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from graphbench.errors import InputError, unknown
-from graphbench.graph import readers
+from graphbench.graph import file_names
 from graphbench.graph.canonical import Graph
+from graphbench.graph.file_names import COMPRESSIONS, without_compression
 from graphbench.graph.loading import LoadedGraph
-from graphbench.graph.readers.lines import COMPRESSIONS, without_compression
 from graphbench.graph.stored import StoredGraph
 from graphbench.graph.writers import WRITERS, is_bare
 from graphbench.text import listed, printable
@@ -27,7 +27,7 @@ def format_for(path: Path, chosen: str | None) -> str:
     """The format that is asked for, or else that the name stands for."""
     if chosen and chosen not in WRITERS:
         raise unknown("format", chosen, WRITERS)
-    if (name := chosen or readers.format_by_name(path)) not in WRITERS:
+    if (name := chosen or file_names.format_by_name(path)) not in WRITERS:
         endings = listed([".txt", *(writer.suffix for writer in WRITERS.values())])
         raise InputError(
             f"{path}: its name tells no format that can be written, as do {endings}. Add --format."

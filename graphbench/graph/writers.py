@@ -16,8 +16,8 @@ from pyarrow import csv
 from xopen import xopen
 
 from graphbench.graph.canonical import Graph
+from graphbench.graph.file_names import without_compression
 from graphbench.graph.readers import dimacs, gap
-from graphbench.graph.readers.lines import without_compression
 
 _PLAIN_ROWS = csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
 

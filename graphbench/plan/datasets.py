@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from graphbench.errors import InputError, did_you_mean
-from graphbench.graph import cache, readers
+from graphbench.graph import cache, file_names
 from graphbench.graph.cleaning import DIRECTION_ASSUMED, require_room
 from graphbench.graph.loading import LoadedGraph, forget_file, graphs_folder, load_file
 from graphbench.graph.options import NO_OPTIONS, CutShort, GraphOptions, Undecided
-from graphbench.graph.readers import matrix_market
 from graphbench.plan.observer import Observer
 from graphbench.text import split_commas
 from graphbench_datasets import DatasetError, Incomplete, archives, catalog
@@ -129,7 +128,7 @@ def _load(dataset: Dataset, file: Path, undirected: bool, options: GraphOptions)
 
 
 def _describes_itself(file: Path) -> bool:
-    return readers.format_suffix(file) in (".mtx", ".e")
+    return file_names.format_suffix(file) in (".mtx", ".e")
 
 
 def _check_counts(dataset: Dataset, options: GraphOptions, observer: Observer, file: Path) -> None:
@@ -138,10 +137,12 @@ def _check_counts(dataset: Dataset, options: GraphOptions, observer: Observer, f
     A file that has its own name and counts is held to those. A bare list of edges has nothing but
     the catalog's to show that it is the right graph, and whole.
     """
+    from graphbench.graph.readers import matrix_market
+
     observer.starting(f"checking {dataset.name}")
     try:
         # An archive's own checksum has shown it whole, and it may be too large to read here.
-        if readers.format_suffix(file) == ".mtx" and dataset.provider == "suitesparse":
+        if file_names.format_suffix(file) == ".mtx" and dataset.provider == "suitesparse":
             size = matrix_market.read_header(file).size
             found = size.vertices, size.entries
         else:

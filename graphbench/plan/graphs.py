@@ -15,11 +15,10 @@ from scipy.sparse import issparse
 from graphbench import schema
 from graphbench.errors import InputError, did_you_mean
 from graphbench.graph import in_memory
+from graphbench.graph.file_names import without_compression
 from graphbench.graph.generators import FAMILIES, GeneratorSpec
 from graphbench.graph.loading import LoadedGraph, load_file, load_generated, load_raw
 from graphbench.graph.options import NO_OPTIONS, GraphOptions
-from graphbench.graph.readers.lines import without_compression
-from graphbench.graph.readers.tables import from_frame, is_frame
 from graphbench.plan import datasets
 from graphbench.plan.observer import Observer
 from graphbench.text import split_commas, split_pairs
@@ -68,7 +67,7 @@ def name_of(source: Any) -> str:
         return archives.stem(source.name) if is_archive else without_compression(source).stem
     if isinstance(source, str):
         return source
-    if is_frame(source):
+    if in_memory.is_frame(source):
         return "frame"
     return "matrix" if issparse(source) else str(getattr(source, "name", "") or "graph")
 
@@ -178,7 +177,9 @@ def _load(
         return load_file(
             file_of(source, observer) or source, name, undirected=undirected, options=options
         )
-    if is_frame(source):
+    if in_memory.is_frame(source):
+        from graphbench.graph.readers.tables import from_frame
+
         raw = from_frame(source, options)
     elif issparse(source) or (hasattr(source, "is_directed") and hasattr(source, "is_multigraph")):
         options.refuse_others(f"a {type(source).__name__}")

@@ -15,9 +15,8 @@ from graphbench.algorithms.base import Algorithm
 from graphbench.algorithms.question import Question, differences
 from graphbench.answer import Answer, Vector
 from graphbench.errors import InputError
+from graphbench.graph.file_names import without_compression
 from graphbench.graph.ids import VertexIds
-from graphbench.graph.readers import ldbc
-from graphbench.graph.readers.lines import without_compression
 from graphbench.plan.graphs import file_of, name_of
 from graphbench.plan.observer import Observer
 from graphbench.text import excerpt
@@ -60,6 +59,8 @@ class Asked:
 def graphalytics(graph: object, algorithm: Algorithm, observer: Observer) -> Asked | None:
     """The algorithm as the dataset poses it, if it does. Parameters that were typed are kept."""
     file, name = file_of(graph, observer), algorithm.name
+    from graphbench.graph.readers import ldbc
+
     if not (dataset := file and ldbc.find(file)):
         raise InputError(
             f"{name_of(graph)} is no Graphalytics dataset, so it publishes no parameters. Give the "

@@ -72,6 +72,13 @@ class Repository:
         first, last = self.resolve(start), self.resolve(end or "HEAD")
         if first == last or self._ask("rev-list", "--max-count=1", f"{last}..{first}"):
             raise InputError(f"{start} does not come before {end or 'HEAD'}. Name the older first.")
+        line = self._ask("rev-list", "--first-parent", "--parents", f"{first}..{last}").split("\n")
+        if line[-1].split()[1:2] != [first]:  # its changes would be blamed on a stranger
+            fork = self._ask("merge-base", first, line[-1].split()[0])
+            raise InputError(
+                f"{start} is on a branch that was merged into {end or 'HEAD'}, and not on its own "
+                f"line. Start from where that branch left it: {fork[:12]}."
+            )
         log = ("log", "--format=%H %s", "--no-show-signature")
         later = self._ask(*log, "--first-parent", "--reverse", f"{first}..{last}").split("\n")
         lines = [self._ask(*log, "--max-count=1", first), *later]

@@ -15,7 +15,6 @@ from graphbench.errors import InputError
 from graphbench.graph import sources
 from graphbench.graph.canonical import Graph
 from graphbench.graph.loading import LoadedGraph
-from graphbench.graph.saving import export
 from graphbench.graph.stored import StoredGraph
 from graphbench.plan import graphs, published
 from graphbench.plan.expansion import Entry
@@ -72,6 +71,8 @@ class Workload:
     def task(self, system: System, tolerance: float = TOLERANCE) -> Task:
         file_format = system.traits.file_formats.get(self.algorithm.name)
         if file_format and file_format not in self._files:
+            from graphbench.graph.saving import export
+
             self._files[file_format] = export(self.stored, file_format)
         name, params = self.algorithm.name, self.algorithm.params
         tolerance = 0 if "iterations" in params else tolerance

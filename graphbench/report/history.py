@@ -19,10 +19,12 @@ TONES: dict[str, Tone] = {"slower": "bad", "wrong": "bad", "faster": "good", "ri
 
 def view(history: History) -> View:
     count, tried = len(history.commits), len(history.checked)
-    headline = counted(len(history.changes), "change") if history.changes else "no change found"
+    is_open = history.doubts or not history.steps or history.drifts
+    headline = "inconclusive" if is_open else "no change found"
+    headline = counted(len(history.changes), "change") if history.changes else headline
     sentence = (
         f"Tried {tried:,} of {history.driver}'s {counted(count, 'commit')}, and measured for "
-        f"{history.spent_s:.0f} s, with a margin of {history.terms.margin * 100:g}%."
+        f"{history.spent_s:.0f} s this time, with a margin of {history.terms.margin * 100:g}%."
     )
     return View(Entry(headline), sentence, None, remarks(history))
 
@@ -35,7 +37,7 @@ def explanation(history: History, change: Change) -> str:
     if change.place - change.after > 1:
         said += (
             f". It may be any of the {change.place - change.after} commits of "
-            f"{_span(history, (change.after, change.place))}, which could not be told apart"
+            f"{_span(history, (change.after, change.place))}, which were not told apart"
         )
     return f"{said}."
 
@@ -50,7 +52,12 @@ def remarks(history: History) -> list[str]:
     if unusable := [place for place in checked if place not in usable]:
         last = checked[unusable[-1]].worst
         names = listed(str(commits[place]) for place in unusable)
-        said.append(f"Stepped over {names}. The last is {last.status}: {last.detail}.")
+        which = "The last is" if unusable[1:] else "It is"
+        said.append(f"Stepped over {names}. {which} {last.status}: {last.detail}.")
+    if usable and usable[0]:
+        said.append(f"Nothing is known of {_span(history, (0, usable[0]))}. Start earlier.")
+    if usable and usable[-1] < len(commits) - 1:
+        said.append(f"Nothing is known of {_span(history, (usable[-1], len(commits) - 1))}.")
     for gap, comparison in history.drifts.items():
         if comparison.speedup:
             said.append(
@@ -58,10 +65,8 @@ def remarks(history: History) -> list[str]:
                 f"{speedup_entry(comparison.speedup)} the speed, but at no one commit."
             )
     if history.doubts:
-        spans = listed(_span(history, gap) for gap in history.doubts)
-        said.append(
-            f"A change could not be ruled out in {spans}. Run this again, or raise --budget."
-        )
+        spans = listed(_doubted(history, gap) for gap in history.doubts)
+        said.append(f"A change could not be ruled out in {spans}. Raise --budget or --margin.")
     if len(checked) < len(commits):
         said.append("A change that was undone between two of the commits tried would not be seen.")
     return said
@@ -118,15 +123,17 @@ def plot(history: History, file_type: str) -> bytes:
             axes.axvline(place, color="#555555", linewidth=0.8, linestyle=":")
             axes.annotate(
                 f"{verdicts} {history.commits[place].hash[:7]}",
-                (place, 0.1),
+                (place, 1),
                 (-2, 0),
                 xycoords=axes.get_xaxis_transform(),
                 textcoords="offset points",
                 rotation=90,
                 ha="right",
+                va="top",
                 fontsize=8,
             )
-        axes.set(xlabel=f"commits after {history.commits[0]}", ylabel="time (ms)", ylim=(0, None))
+        axes.set(xlabel=f"commits after {history.commits[0]}", ylabel="time (ms)")
+        axes.set(xlim=(-1, len(history.commits)), ylim=(0, 1.45 * axes.get_ylim()[1]))
         axes.locator_params(axis="x", integer=True)
         drawn.legend(loc="outside lower center", ncols=3, frameon=False)
         return plots.saved(drawn, file_type)
@@ -141,8 +148,15 @@ def _times(history: History, axes: Axes) -> None:
                 line = lines.setdefault(printable(f"{found.algorithm} on {found.graph}"), {})
                 before = line.setdefault(older, found.samples[0].timing.time_ms)
                 line[newer] = before / found.speedup.estimate
+    for gap in history.doubts:
+        axes.axvspan(*gap, color="#eeeeee", label="unsettled" if gap == history.doubts[0] else None)
     for (name, line), marker in zip(lines.items(), cycle("os^Dv")):
         axes.plot(list(line), list(line.values()), marker=marker, markersize=4, label=name)
+
+
+def _doubted(history: History, gap: Gap) -> str:
+    speedup = history.steps[gap].speedup if gap in history.steps else None
+    return f"{_span(history, gap)}, {f'at {speedup_entry(speedup)}' if speedup else 'not timed'}"
 
 
 def _span(history: History, gap: Gap) -> str:

@@ -178,7 +178,11 @@ def _checks(records: list[Record]) -> Iterable[str]:
         ranked = [record for record in records if record.status.ranked]
         checked = sum(record.answers_checked or 1 for record in ranked)
         runs = sum(len(record.warmup_ms) + len(record.times_ms) for record in ranked)
-        whose = "every run" if checked >= runs else f"{checked:,} of the {runs:,} ranked runs"
+        whose = (
+            "every run"
+            if checked >= runs
+            else f"{checked:,} of the {runs:,} verified or partial runs"
+        )
         yield (
             f"The answers of {whose}, warm-up included, were checked against another "
             f"implementation ({', '.join(references)}), never a system's own."

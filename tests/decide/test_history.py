@@ -163,3 +163,20 @@ def test_the_terminal_shows_each_commit_with_its_subject(cli):
     commit("Use a [bold]list", ms=20)
     shown = cli("history mine HEAD~1..HEAD --graph karate").words
     assert f"slower {git('rev-parse', 'HEAD')[:12]} Use a [bold]list 0.500×" in shown
+
+
+def test_a_range_that_starts_on_a_merged_branch_is_refused(cli):
+    commit("root")
+    git("switch", "--quiet", "--create", "side")
+    commit("faster", ms=5)
+    git("switch", "--quiet", "main")
+    commit("innocent")
+    git("merge", "--quiet", "--no-edit", "side")
+    assert f"left it: {git('rev-parse', 'side~1')[:12]}" in cli("history mine side..main").words
+
+
+def test_with_nothing_to_compare_no_change_is_not_claimed(cli):
+    commit("one", **BROKEN)
+    commit("two")
+    shown = cli("history mine HEAD~1.. --graph karate").words
+    assert (shown.startswith("inconclusive"), "Nothing is known of" in shown) == (True, True)

@@ -20,6 +20,7 @@ from graphbench.driver import (
 )
 from graphbench.version import VERSION
 from graphbench_drivers.delta import automatic_delta, delta_parameter
+from graphbench_drivers.native import ordering
 
 _MODULES = {"bfs": "bfs", "sssp": "sssp", "pr": "pagerank", "tc": "triangles"}
 _MODULES |= {"wcc": "components", "lcc": "clustering", "cdlp": "label_propagation"}
@@ -66,19 +67,36 @@ class Native(LibraryDriver):
     def build(self, problem: Problem) -> None:
         graph = problem.graph
         self._threads = _CORES if graph.arcs >= _ARCS_FOR_THREADS else 1
+        self._places: Any = None  # each vertex's number, where they are renumbered
         numba.set_num_threads(self._threads)
-        if problem.algorithm in ("lcc", "cdlp"):
-            both = graph.both_ways()
-            self._both = both.indptr.astype(np.uint64), both.indices.astype(np.uint32), both.data
-            return
-        self._out = self._in = _unsigned(graph)
-        if graph.directed and problem.algorithm in ("bfs", "pr", "wcc", "bc"):
-            self._in = _unsigned(graph.transposed())
-        if problem.algorithm == "pr":
-            self._degrees = graph.out_degrees.astype(np.int32)
-        if problem.algorithm == "sssp":
-            self._weights, self._unreached = _narrowest(graph)
-            self._delta = float(self.params.get("delta") or automatic_delta(graph))
+        match problem.algorithm:
+            case "lcc" | "cdlp":
+                both = graph.both_ways()
+                self._both = *_unsigned(both.indptr, both.indices), both.data
+            case "pr":
+                rows, self._places = ordering.by_degree(graph, np.ones(graph.arcs, np.bool_))
+                degrees, columns = np.diff(rows.indptr).astype(np.uint32), rows.tocsc()
+                del rows
+                lengths = np.diff(columns.indptr).astype(np.uint32) if graph.directed else degrees
+                tails, chunks = (
+                    columns.indices.astype(np.uint32),
+                    self._kernel.chunks(columns.indptr),
+                )
+                self._columns = lengths, tails, degrees, chunks
+            case "sssp":
+                self._weights, self._unreached = _narrowest(graph)
+                self._delta = float(self.params.get("delta") or automatic_delta(graph))
+                offsets: NDArray[Any] = graph.offsets
+                targets = graph.targets
+                if ordering.is_skewed(graph):
+                    rows, self._places = ordering.by_degree(graph, self._weights)
+                    offsets, targets, self._weights = rows.indptr, rows.indices, rows.data
+                self._out = _unsigned(offsets, targets)
+            case _:
+                self._out = self._in = _unsigned(graph.offsets, graph.targets)
+                if graph.directed and problem.algorithm != "tc":
+                    reverse = graph.transposed()
+                    self._in = _unsigned(reverse.offsets, reverse.targets)
 
     def solve(self, source: int | None) -> Any:
         problem = self.problem
@@ -87,13 +105,17 @@ class Native(LibraryDriver):
                 return self._depths(source)
             case "sssp":
                 distances = np.full(problem.graph.vertices, self._unreached)
+                start = source if self._places is None else self._places[source]
                 self._kernel.search(
-                    *self._out, self._weights, distances, source, self._delta, self._threads
+                    *self._out, self._weights, distances, start, self._delta, self._threads
                 )
-                return distances
+                return distances if self._places is None else distances.take(self._places)
             case "pr":
                 rule = problem.damping, problem.tolerance, problem.max_iterations
-                return self._kernel.iterate(*self._in, self._degrees, *rule, self._threads)
+                ranks, *ending = self._kernel.iterate(
+                    *self._columns, np.zeros((2, problem.graph.vertices)), *rule, self._threads
+                )
+                return ranks.take(self._places), *ending
             case "tc":
                 return self._kernel.count(*self._out, self._threads)
             case "wcc":
@@ -113,6 +135,10 @@ class Native(LibraryDriver):
         thresholds = self.params["alpha"], self.params["beta"]
         return self._kernel.search(*self._out, *self._in, source, *thresholds, self._threads)
 
+    def notes(self) -> tuple[str, ...]:
+        is_renumbered = self._places is not None
+        return ("building numbers the vertices by degree, and a run undoes that",) * is_renumbered
+
     def answer(self, result: Any) -> Answer:
         if self.problem.algorithm == "tc":
             return Answer(triangles=result)
@@ -125,9 +151,9 @@ class Native(LibraryDriver):
         return Answer(values=result)
 
 
-def _unsigned(graph: Graph) -> tuple[NDArray[Any], NDArray[Any]]:
+def _unsigned(offsets: NDArray[Any], targets: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Copies, since a mapped file has small pages and NumPy asks for huge ones."""
-    return graph.offsets.astype(np.uint64), graph.targets.astype(np.uint32)
+    return offsets.astype(np.uint64), targets.astype(np.uint32)
 
 
 def _narrowest(graph: Graph) -> tuple[NDArray[Any], np.generic]:

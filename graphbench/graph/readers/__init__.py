@@ -6,6 +6,7 @@ from pathlib import Path
 
 from graphbench.errors import InputError
 from graphbench.graph.cleaning import RawGraph
+from graphbench.graph.file_names import format_by_name, format_suffix
 from graphbench.graph.options import Format, GraphOptions
 from graphbench.graph.readers import (
     adjacency,
@@ -21,24 +22,24 @@ from graphbench.graph.readers import (
     pajek,
     tables,
 )
-from graphbench.graph.readers.lines import beginning, without_compression
+from graphbench.graph.readers.lines import beginning
 
 _TABLE = ("source", "target", "weight", "header")
-# Each format's reader, the options that it takes, and the endings that its files go by.
-_FORMATS: dict[Format, tuple[Callable[[Path, GraphOptions], RawGraph], tuple[str, ...], str]] = {
-    "mtx": (matrix_market.read, (), ".mtx .mm .mmio"),
-    "edges": (edge_list.read, _TABLE, ".txt .el .wel .edges .edgelist"),
-    "konect": (edge_list.read, _TABLE, ""),
-    "ldbc": (ldbc.read, (), ".e .v .properties"),
-    "dimacs": (dimacs.read, (), ".gr .col .clq .dimacs"),
-    "metis": (metis.read, (), ".graph .metis .chaco"),
-    "pajek": (pajek.read, (), ".net .paj"),
-    "gml": (gml.read, ("weight",), ".gml"),
-    "graphml": (graphml.read, ("weight",), ".graphml"),
-    "adjacency": (adjacency.read, (), ".adj"),
-    "adjlist": (adjlist.read, (), ".adjlist"),
-    "parquet": (tables.read_parquet, _TABLE[:3], ".parquet .pq"),
-    "gap": (gap.read, (), ".sg .wsg"),
+# Each format's reader, and the options that it takes.
+_FORMATS: dict[Format, tuple[Callable[[Path, GraphOptions], RawGraph], tuple[str, ...]]] = {
+    "mtx": (matrix_market.read, ()),
+    "edges": (edge_list.read, _TABLE),
+    "konect": (edge_list.read, _TABLE),
+    "ldbc": (ldbc.read, ()),
+    "dimacs": (dimacs.read, ()),
+    "metis": (metis.read, ()),
+    "pajek": (pajek.read, ()),
+    "gml": (gml.read, ("weight",)),
+    "graphml": (graphml.read, ("weight",)),
+    "adjacency": (adjacency.read, ()),
+    "adjlist": (adjlist.read, ()),
+    "parquet": (tables.read_parquet, _TABLE[:3]),
+    "gap": (gap.read, ()),
 }
 _COMMENTS = r"(?:(?:[%#].*)?[\r\n]\s*)*+"
 _BEGINNINGS: dict[Format, str] = {
@@ -54,17 +55,6 @@ _UNREAD = {".bin": "a binary file", ".gexf": "GEXF", ".json": "JSON", ".mat": "M
 _UNREAD |= {".dl": "UCINET's DL", ".lgl": "LGL", ".gdf": "GDF", ".tlp": "Tulip"}
 _UNREAD |= dict.fromkeys((".dot", ".gv"), "Graphviz")
 _UNREAD |= dict.fromkeys((".ods", ".xls", ".xlsx"), "a workbook")
-
-
-def format_suffix(path: Path) -> str:
-    return without_compression(path).suffix.lower()
-
-
-def format_by_name(path: Path) -> Format | None:
-    suffix = format_suffix(path)
-    return next(
-        (name for name, (*_, endings) in _FORMATS.items() if suffix in endings.split()), None
-    )
 
 
 def files_of(path: Path, options: GraphOptions) -> list[Path]:
@@ -88,7 +78,7 @@ def read(path: Path, options: GraphOptions) -> RawGraph:
         (k for k, start in _BEGINNINGS.items() if re.match(start, text)), None
     )
     name = shown or format_by_name(path) or "edges"
-    reader, taken, _ = _FORMATS[name]
+    reader, taken = _FORMATS[name]
     options.refuse_others(f"{path}, in the format {name},", *taken)
     try:
         return reader(path, options)

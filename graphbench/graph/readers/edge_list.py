@@ -14,19 +14,13 @@ from numpy.typing import NDArray
 
 from graphbench.errors import InputError
 from graphbench.graph.cleaning import DIRECTION_ASSUMED, RawGraph
+from graphbench.graph.file_names import without_compression
 from graphbench.graph.options import GraphOptions
 from graphbench.graph.readers import declarations, spelled_ids
 from graphbench.graph.readers.columns import IS_EDGE
 from graphbench.graph.readers.edges import Edges, Piece, narrowed
 from graphbench.graph.readers.layout import Layout, detect, header_or_edge
-from graphbench.graph.readers.lines import (
-    Block,
-    blocks,
-    line_error,
-    numbered_lines,
-    parse_blocks,
-    without_compression,
-)
+from graphbench.graph.readers.lines import Block, blocks, line_error, numbered_lines, parse_blocks
 from graphbench.graph.readers.rows import Column, Rows, matches, natural_numbers, split_line
 from graphbench.text import excerpt
 

@@ -11,17 +11,12 @@ from numpy.typing import NDArray
 
 from graphbench.errors import InputError
 from graphbench.graph.cleaning import RawGraph
+from graphbench.graph.file_names import COMPRESSIONS, without_compression
 from graphbench.graph.options import CutShort, GraphOptions
 from graphbench.graph.readers import edge_list
 from graphbench.graph.readers.columns import Columns
 from graphbench.graph.readers.layout import Layout
-from graphbench.graph.readers.lines import (
-    COMPRESSIONS,
-    Block,
-    numbered_lines,
-    parse_blocks,
-    without_compression,
-)
+from graphbench.graph.readers.lines import Block, numbered_lines, parse_blocks
 from graphbench.graph.readers.rows import COMMENT_MARKS, Rows
 
 _SUFFIXES = (".e", ".v", ".properties")

@@ -17,7 +17,6 @@ from graphbench.graph.options import CutShort
 
 T = TypeVar("T")
 
-COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 SHORT_LINE = 1 << 20  # characters, where a line is an edge
 LONG_LINE = 1 << 26  # and where it may be a hub's row, or the whole file
 
@@ -38,10 +37,6 @@ def line_error(
     path: Path, line: int, cause: str, kind: type[InputError] = InputError
 ) -> InputError:
     return kind(f"{path}, line {line}: {cause}")
-
-
-def without_compression(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
 
 
 @contextmanager

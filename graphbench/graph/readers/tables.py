@@ -52,11 +52,6 @@ def read_parquet(path: Path, options: GraphOptions) -> RawGraph:
         ) from None
 
 
-def is_frame(value: object) -> bool:
-    is_table = hasattr(value, "__arrow_c_stream__") or hasattr(value, "iloc")
-    return is_table and hasattr(value, "columns")
-
-
 def from_frame(frame: Any, options: GraphOptions) -> RawGraph:
     """Only the chosen columns are converted, so the others may hold anything."""
     options.refuse_others("a frame", "source", "target", "weight")

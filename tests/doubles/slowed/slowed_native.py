@@ -9,7 +9,7 @@ class Slowed(Native):
     def solve(self, source):
         start = perf_counter()
         result = super().solve(source)
-        end = start + 1.2 * (perf_counter() - start)
+        end = start + 1.1 * (perf_counter() - start)
         while perf_counter() < end:
             pass
         return result
