@@ -18,7 +18,7 @@ from graphbench.decide import compare as deciding
 from graphbench.driver import Driver, Unavailable, sending
 from graphbench.driver.origin import Origin
 from graphbench.driver.parameters import Setting, Value, spelled
-from graphbench.errors import InputError
+from graphbench.errors import InputError, of_system
 from graphbench.graph.options import GraphOptions
 from graphbench.measure.run import run
 from graphbench.plan.graphs import WithOptions
@@ -126,11 +126,16 @@ def summarize(
     *,
     baseline: str | None = None,
     statistic: str = "median",
+    metric: str = "run",
     rank_unchecked: bool = False,
 ) -> list[dict[str, Any]]:
     """The rows of `graphbench report --format csv`, ready for `pandas.DataFrame`."""
     found = summary.summarize(
-        _ordered(records), baseline=baseline, statistic=statistic, rank_unchecked=rank_unchecked
+        _ordered(records),
+        baseline=baseline,
+        statistic=statistic,
+        metric=metric,
+        rank_unchecked=rank_unchecked,
     )
     return [cell_fields(*place) for place in found.cells()]
 
@@ -141,6 +146,7 @@ def render(
     *,
     baseline: str | None = None,
     statistic: str = "median",
+    metric: str = "run",
     rank_unchecked: bool = False,
     full: bool = False,
 ) -> str:
@@ -151,6 +157,7 @@ def render(
         ordered,
         baseline=baseline,
         statistic=statistic,
+        metric=metric,
         rank_unchecked=rank_unchecked,
     )
     return formats.render(formats.choose(format, None, as_json=False), found, full=full)
@@ -202,6 +209,8 @@ def _logged() -> Iterator[_Logger]:
         yield _Logger()
     except Unavailable as error:
         raise InputError(str(error)) from error
+    except OSError as error:
+        raise of_system(error) from error
 
 
 class _Logger(Observer):

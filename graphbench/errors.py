@@ -16,6 +16,15 @@ def unknown(kind: str, word: str, choices: Iterable[str]) -> InputError:
     )
 
 
+def of_system(error: OSError) -> InputError:
+    """For what the system refused graphbench itself, which is no backend's doing."""
+    place = f" ({error.filename})" if error.filename else ""
+    return InputError(
+        f"the system refused: {error.strerror or error}{place}. Check free space, permissions and "
+        "limits. Whatever had finished is stored, and `run --resume` goes on from there."
+    )
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     by_lower_case = {choice.lower(): choice for choice in choices}
     close = get_close_matches(word.lower(), by_lower_case, n=1)

@@ -21,7 +21,7 @@ print(*(each for each in listed if not each.startswith(("pyarrow", "matplotlib")
 
 install() {
     # Most of the libraries' modules are never imported, so each is compiled when it first is.
-    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+    "$installer" -m pip --python "$venv/bin/python" install --quiet --disable-pip-version-check \
         --no-compile --constraint "$root/constraints.txt" "$@" >&2
 }
 
@@ -36,9 +36,12 @@ set_up() {
         return
     fi
     echo "Setting up $venv. This happens once." >&2
-    if ! [ -x "$venv/bin/python" ] || ! [ -x "$venv/bin/pip" ]; then
-        find_python
-        "$python" -m venv --clear "$venv" >&2
+    find_python
+    [ -x "$venv/bin/python" ] || "$python" -m venv --clear --without-pip "$venv" >&2
+    installer=$python
+    if [ -z "${3:-}" ] || ! "$python" -m pip --python "$python" --version >/dev/null 2>&1; then
+        installer=$venv/bin/python
+        "$installer" -m pip --version >/dev/null 2>&1 || "$installer" -m ensurepip --default-pip >&2
     fi
     if [ -n "${3:-}" ]; then
         install --no-deps --editable "$root" &
@@ -46,6 +49,9 @@ set_up() {
         # shellcheck disable=SC2046
         install $("$venv/bin/python" -c "$first_needs" "$root/pyproject.toml")
         wait "$itself"
+        # The libraries' own tests are a sixth of their size.
+        find "$venv"/lib/*/site-packages -type d -name tests ! -path '*/numpy/*' -prune \
+            -exec rm -rf {} +
     else
         install --editable "$root$2"
     fi

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from graphbench.cli import compare, datasets, drivers, history, report, results, run, tune
-from graphbench.errors import InputError
+from graphbench.errors import InputError, of_system
 from graphbench.version import VERSION
 
 app = typer.Typer(
@@ -54,11 +54,18 @@ def main() -> None:
             signal.signal(number, signal.default_int_handler)
     try:
         app(prog_name="graphbench")
-    except (InputError, MemoryError) as error:
+    except (InputError, MemoryError, OSError) as error:
         from graphbench.cli import output
 
-        output.error(str(error) if isinstance(error, InputError) else _NO_MEMORY)
+        output.error(_explained(error))
+        try:
+            sys.stdout.flush()
+        except OSError:
+            output.discard(sys.stdout)
         sys.exit(2)
 
 
-_NO_MEMORY = "this graph does not fit in memory. Use a smaller graph or a larger machine."
+def _explained(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "this graph does not fit in memory. Use a smaller graph or a larger machine."
+    return str(of_system(error) if isinstance(error, OSError) else error)

@@ -51,8 +51,8 @@ def history(
     from graphbench.errors import unknown
     from graphbench.plan.plan import Plan
     from graphbench.report import history as shown
+    from graphbench.report.canvas import FILE_TYPES
     from graphbench.report.formats.table import STYLES
-    from graphbench.report.plots import FILE_TYPES
     from graphbench.results.store import Store
     from graphbench.text import printable
 

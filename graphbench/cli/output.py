@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TextIO
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -14,18 +15,33 @@ from rich.table import Table
 from rich.text import Text
 
 from graphbench.errors import InputError
+from graphbench.files import replacing
 from graphbench.text import printable
 
+
+class _Log(Console):
+    def on_broken_pipe(self) -> None:
+        discard(sys.stderr)
+
+
 stdout = Console(highlight=False, markup=False, emoji=False)
-stderr = Console(stderr=True, highlight=False, markup=False, emoji=False)
+stderr = _Log(stderr=True, highlight=False, markup=False, emoji=False)
 
 
 def note(message: str) -> None:
-    stderr.print(printable(message), soft_wrap=True)
+    _tell(printable(message))
 
 
 def error(message: str) -> None:
-    stderr.print(Text.assemble(("error: ", "bold red"), printable(message)), soft_wrap=True)
+    _tell(Text.assemble(("error: ", "bold red"), printable(message)))
+
+
+def _tell(message: str | Text) -> None:
+    """A full or vanished log is no reason to stop a study."""
+    try:
+        stderr.print(message, soft_wrap=True)
+    except OSError:
+        discard(sys.stderr)
 
 
 def show(renderable: RenderableType) -> None:
@@ -42,8 +58,17 @@ def emit(text: str) -> None:
     try:
         sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "replace"))
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as failure:
+        discard(sys.stdout)
+        if not isinstance(failure, BrokenPipeError):  # or the reader, as `head`, has had enough
+            raise InputError(
+                f"cannot write the output: {failure.strerror}. Send it elsewhere."
+            ) from failure
+
+
+def discard(stream: TextIO) -> None:
+    """Or Python would fail again, as it flushes the stream on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def deliver(text: str, path: Path | None) -> None:
@@ -55,17 +80,12 @@ def deliver(text: str, path: Path | None) -> None:
 
 
 def save(content: bytes, path: Path) -> None:
-    try:
+    with replacing(path) as draft:
         if path.is_file():
             with path.open("rb") as file:
                 if file.read(15) == b"SQLite format 3":
-                    raise InputError(
-                        f"{path} is a database, and is left as it is. Name another file."
-                    )
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as failure:
-        raise InputError(f"cannot write {path}: {failure.strerror}. Name another.") from failure
+                    raise InputError(f"{path} is a database, and is left as it is. Name another.")
+        draft.write_bytes(content)
 
 
 def table(

@@ -25,6 +25,7 @@ def report(
     destination: options.Output = None,
     baseline: Annotated[str | None, options.flag("baseline")] = None,
     statistic: Annotated[str, option("--statistic", "S", "median, min or mean.")] = "median",
+    metric: Annotated[str, option("--metric", "M", "run, first-answer or memory.")] = "run",
     group_by: Annotated[
         Many, option("--group-by", "FIELD", "Split and name by a record's field or a parameter.")
     ] = None,
@@ -70,6 +71,8 @@ def report(
         baseline=baseline,
         statistic=statistic,
         group_by=split_commas(group_by or ()),
+        metric=metric,
+        store=None if store == options.DEFAULT_STORE else str(store),
         rank_unchecked=rank_unchecked,
         tunings=[record for record in stored if record.tuning],
     )

@@ -10,7 +10,7 @@ from graphbench.decide.comparison import Comparison, Finding, caveats, obstacle
 from graphbench.errors import InputError, unknown
 from graphbench.plan.options import Terms
 from graphbench.results import identity
-from graphbench.results.record import Record
+from graphbench.results.record import Record, believed
 from graphbench.results.superseding import without_superseded
 from graphbench.stats.speedup import ERROR_RATE, by_rounds
 from graphbench.stats.times import Samples
@@ -22,7 +22,11 @@ Groups = dict[Hashable, list[Record]]
 
 def compare_labels(records: Sequence[Record], base: str, variant: str, terms: Terms) -> Comparison:
     """Like is set against like or, if each label holds one driver setting, those two."""
-    runs = [record for record in records if record.made_by == "run" and record.label is not None]
+    runs = [
+        believed(record)
+        for record in records
+        if record.made_by == "run" and record.label is not None
+    ]
     known = sorted({str(record.label) for record in runs})
     if not known:
         raise InputError("no such run in the store has a label. Give `graphbench run` a --label.")

@@ -1,11 +1,15 @@
 """Telling from an exception or an exit status what happened to a case."""
 
+import errno
 import re
 import signal
 import traceback
 from pathlib import Path
 
+import numpy as np
+
 from graphbench.driver.interface import Failure, OutOfMemory, TimedOut, Unavailable, Unsupported
+from graphbench.errors import InputError, of_system
 
 BY_STATUS = {
     kind.status: kind for kind in (Failure, OutOfMemory, TimedOut, Unavailable, Unsupported)
@@ -17,6 +21,8 @@ _OUT_OF_MEMORY = re.compile(
 _SMALLER = "Try a smaller graph, or a machine with more memory"
 _QUOTED_CHARACTERS = 400
 _CORE = f"{Path(__file__).parent.parent}/"
+_HELPERS = (str(Path(traceback.__file__).parent), "<frozen")  # the standard library
+_NUMPY = str(Path(np.__file__).parent)
 _MOST_FRAMES = 30
 
 
@@ -35,6 +41,17 @@ def of_exception(error: BaseException) -> Failure:
     failure = Failure(message + place)
     failure.frames = tuple(frames[-_MOST_FRAMES:])
     return failure
+
+
+def own_fault(error: Exception) -> InputError | None:
+    """A full disk, or whatever the system refused graphbench's own code, is nobody's verdict."""
+    if not isinstance(error, OSError):
+        return error if isinstance(error, InputError) else None
+    files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
+    callers = [file for file in files if not file.startswith(_HELPERS) or "site-packages" in file]
+    callers = [file for file in callers if not file.startswith(_NUMPY)]
+    is_ours = error.errno in (errno.ENOSPC, errno.EDQUOT) or callers[-1].startswith(_CORE)
+    return of_system(error) if is_ours else None
 
 
 def of_exit(who: str, returncode: int, log: str) -> Failure:

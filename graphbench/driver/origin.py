@@ -70,6 +70,7 @@ class Origin(ABC):
     family: str = ""  # the installed driver that it is a version of
     source: Source | None = None
     commit: str = ""
+    cached: Path | None = None  # the checkout or the environment that was made for it
 
     @abstractmethod
     def traits(self) -> Traits:

@@ -38,6 +38,8 @@ class System:
             if not isinstance(backend, Backend):
                 raise Unavailable(f"its probe gave {backend!r}. Return Backend(version)")
         except Exception as error:
+            if isinstance(error, OSError) and (fault := failures.own_fault(error)):
+                raise fault from error
             return cls(setting, origin, traits, obstacle=str(failures.of_exception(error)))
         libraries = {**backend.libraries, "adapter": origin.adapter_digest(driver)}
         libraries |= {"commit": origin.commit} if origin.commit else {}

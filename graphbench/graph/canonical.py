@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 MAX_VERTICES = 2**31 - 1
+KEPT_OPEN = 4  # graphs, each with its descriptors and degrees, however many a study has
 _ARCS_PER_SLICE = 1 << 20
 
 
@@ -133,9 +134,18 @@ class GraphFiles:
     weights: Path | None
     directed: bool
 
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.offsets, self.targets, self.weights) if path]
+
     def open(self) -> Graph:
-        weights = mapped(self.weights) if self.weights else None
-        return Graph(mapped(self.offsets), mapped(self.targets), weights, self.directed)
+        return _opened(self, tuple(path.stat().st_ctime_ns for path in self.paths))
+
+
+@lru_cache(KEPT_OPEN)
+def _opened(files: GraphFiles, _stamps: tuple[int, ...]) -> Graph:
+    weights = mapped(files.weights) if files.weights else None
+    return Graph(mapped(files.offsets), mapped(files.targets), weights, files.directed)
 
 
 def mapped(path: Path) -> NDArray[Any]:

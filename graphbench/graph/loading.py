@@ -6,14 +6,14 @@ import json
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from graphbench.errors import InputError
 from graphbench.graph import cache, file_names
-from graphbench.graph.canonical import Graph, mapped
+from graphbench.graph.canonical import KEPT_OPEN, Graph, mapped
 from graphbench.graph.cleaning import DIRECTION_ASSUMED, Cleaning, RawGraph, clean
 from graphbench.graph.generators import GeneratorSpec
 from graphbench.graph.ids import VertexIds
@@ -30,15 +30,20 @@ class LoadedGraph:
 
     name: str
     stored: StoredGraph
-    ids: VertexIds
     cleaning: Cleaning
     notes: tuple[str, ...]  # what reading and cleaning decided
     origin: str | None = None  # as --graph takes it
     made_undirected: bool = False
 
-    @cached_property
+    @property
     def graph(self) -> Graph:
         return self.stored.open()
+
+    @property
+    def ids(self) -> VertexIds:
+        entry = self.stored.structure
+        path = entry.folder / ("ids.npy" if "ids.npy" in entry.checksums else "ids.json")
+        return _read_ids(path, path.stat().st_ctime_ns)
 
 
 def graphs_folder() -> Path:
@@ -147,7 +152,6 @@ def _load(
     return LoadedGraph(
         name,
         StoredGraph.at(entry, directed=facts["directed"]),
-        _read_ids(entry),
         Cleaning(**facts["cleaning"]),
         tuple(facts["notes"]),
     )
@@ -163,10 +167,11 @@ def _write_ids(ids: VertexIds, folder: Path) -> None:
             (folder / "ids.json").write_text(json.dumps(listed))
 
 
-def _read_ids(entry: cache.Entry) -> VertexIds:
-    if "ids.npy" in entry.checksums:
-        return VertexIds(mapped(entry.folder / "ids.npy"))
-    ids = json.loads((entry.folder / "ids.json").read_bytes())
+@lru_cache(KEPT_OPEN)
+def _read_ids(path: Path, _stamp: int) -> VertexIds:
+    if path.suffix == ".npy":
+        return VertexIds(mapped(path))
+    ids = json.loads(path.read_bytes())
     return VertexIds(range(ids["start"], ids["stop"]) if isinstance(ids, dict) else ids)
 
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from graphbench.errors import InputError, unknown
+from graphbench.files import replacing
 from graphbench.graph import file_names
 from graphbench.graph.canonical import Graph
 from graphbench.graph.file_names import COMPRESSIONS, without_compression
@@ -38,7 +36,7 @@ def format_for(path: Path, chosen: str | None) -> str:
 
 
 def save(graph: Graph, path: Path, file_format: str) -> None:
-    with _replacing(path) as draft:
+    with replacing(path) as draft:
         WRITERS[file_format].write(graph, draft)
 
 
@@ -52,7 +50,7 @@ def convert(loaded: LoadedGraph, path: Path, file_format: str) -> tuple[list[str
         if plain.suffix != due:
             advice = "" if graph.weights is None else ", or add :weight=none to the input"
             raise InputError(f"{path}: GAP tells weights by the name. End it in {due}{advice}.")
-    with _replacing(path) as draft:
+    with replacing(path) as draft:
         writer.write(graph, draft)
         with draft.with_name(f"{plain.name}.ids").open("w", encoding="utf-8") as file:
             for vertex, name in enumerate(loaded.ids.ascending, writer.first_id):
@@ -63,16 +61,3 @@ def convert(loaded: LoadedGraph, path: Path, file_format: str) -> tuple[list[str
         "its isolated vertices"
     ] * bool(is_isolated)
     return names, lost if file_format == "edges" and is_bare(path) else []
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """What is written beside the draft replaces older files only once all is complete."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent) as folder:
-            yield Path(folder, path.name)
-            for file in list(Path(folder).iterdir()):
-                file.replace(path.with_name(file.name))
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}. Name another file.") from error

@@ -1,13 +1,13 @@
 """Writing whole answers as `id value` lines, for --answers."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
 from graphbench.answer import Answer
 from graphbench.errors import InputError
+from graphbench.files import replacing
 from graphbench.graph import cache
 from graphbench.plan.plan import Plan
 from graphbench.plan.workload import Workload
@@ -19,8 +19,11 @@ _MAX_NAME_PART = 60
 
 def make_folders(plans: Iterable[Plan]) -> None:
     for folder in {plan.answers for plan in plans if plan.answers}:
-        with _explained(folder):
+        try:
             folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            message = f"cannot write {folder}: {error.strerror}. Give --answers another folder."
+            raise InputError(message) from error
 
 
 def write(folder: Path, record: Record, answer: Answer, workload: Workload) -> None:
@@ -36,7 +39,7 @@ def write(folder: Path, record: Record, answer: Answer, workload: Workload) -> N
         answer = replace(answer, values=result, vertices=None, scale=1)
     vertices = range(len(ids)) if answer.vertices is None else answer.vertices
     values = (answer.numbers / answer.scale).ravel().tolist()
-    with _explained(path), path.open("w", encoding="utf-8") as file:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
         if answer.triangles is not None:
             file.write(f"triangles {_number(answer.triangles)}\n")
             return
@@ -54,12 +57,3 @@ def _number(value: float) -> str:
 def _safe(part: str) -> str:
     quoted = quote(part, safe=":=+", errors="surrogateescape")
     return quoted if len(quoted) <= _MAX_NAME_PART else f"{quoted[:45]}~{cache.key(part)[:12]}"
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        message = f"cannot write {path}: {error.strerror}. Give --answers another folder."
-        raise InputError(message) from error

@@ -6,9 +6,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 
 from graphbench.driver import Failure
 from graphbench.driver.interface import OutOfMemory, TimedOut
+from graphbench.errors import InputError
 from graphbench.measure import answers
 from graphbench.measure.checking import Checks
 from graphbench.measure.recording import Session, failed, with_retakes
@@ -18,10 +20,11 @@ from graphbench.memory import usable_bytes
 from graphbench.plan.observer import Observer
 from graphbench.plan.rounds import Round, Schedule, Turn
 from graphbench.plan.systems import Systems
-from graphbench.results.record import Record
+from graphbench.results.record import Record, contradiction
 from graphbench.status import Status
 from graphbench.text import figure
 
+_TRIES_AT_A_LOST_CACHE = 4
 _MOST_RETAKES = 100
 _STEADY_LOAD = 5  # cases in a row that stay disturbed
 _ROOM_FOR_TWO = 2.5  # times what one holds once its graph is built
@@ -55,9 +58,32 @@ class Loop:
         with closing(Workers(self.systems.servers)) as workers:
             for rounds in schedule:
                 with self.not_counting():
-                    self._references.prepare(rounds)
+                    self._restoring(rounds, partial(self._references.prepare, rounds))
                 for each in rounds:
-                    self._perform(each, workers)
+                    self._restoring([each], partial(self._perform, each, workers))
+
+    def _restoring(self, rounds: Sequence[Round], act: Callable[[], None]) -> None:
+        """What has gone from the cache is made again, and no driver is blamed for it."""
+        for tries_left in reversed(range(_TRIES_AT_A_LOST_CACHE)):
+            try:
+                return act()
+            except (OSError, InputError):
+                if not (tries_left and (lost := [r for r in rounds if not self._is_intact(r)])):
+                    raise
+            self.observer.once("Files have gone from the cache, and are being made again.")
+            with self.not_counting():
+                for each in lost:
+                    each.workload.restore(self.observer)
+                    self._references.forget(each.workload)
+                    for system in (system for system in each.systems if system.origin.cached):
+                        self.systems.restore(each.plan, system)
+                    if each.is_pair:
+                        each.records.clear()
+                self._references.prepare(lost)
+        return None
+
+    def _is_intact(self, each: Round) -> bool:
+        return each.is_intact and self._references.is_intact(each.workload)
 
     def _perform(self, each: Round, workers: Workers) -> None:
         if not each.plan.is_for_verdicts:
@@ -80,6 +106,8 @@ class Loop:
                 if not each.are_together:
                     sides[1 - turn.side].close()
                 record = self._take(turn, sides[turn.side], checks[turn.side])
+                if not (record.status.ranked or self._is_intact(each)):
+                    raise InputError("the cache keeps being deleted. Stop that, and add --resume.")
                 each.records[turn.side, turn.source] = record
                 if not each.is_pair:
                     self._keep([record])
@@ -148,6 +176,9 @@ class Loop:
         record = replace(record, elapsed_ms=round(elapsed_ms, 3))
         if measurement is None:
             return record
+        wall_ms = elapsed_ms if turn.is_paced else (self.clock() - start) * 1e3
+        if fault := contradiction([*measurement.warmup_ms, *measurement.times_ms], wall_ms):
+            return failed(record, Failure(fault), "")
         record = self.session.extend(record, measurement)
         record = checks.judged(record, source, measurement)
         if each.plan.answers:

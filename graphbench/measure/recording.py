@@ -79,6 +79,7 @@ def with_retakes(record: Record, retaken: Record) -> Record:
     return replace(
         retaken,
         warmup_ms=record.warmup_ms,
+        elapsed_ms=record.elapsed_ms,
         times_ms=[times[place] for place in kept],
         disturbed=[index for index, place in enumerate(kept) if place in marked],
         set_aside_ms=[*record.set_aside_ms, *(times[p] for p in sorted(marked.difference(kept)))],

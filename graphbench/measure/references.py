@@ -83,6 +83,13 @@ class References:
         kept.obstacle = f"{kept.name} cannot be the reference: {cause}"
         self._observer.once(f"For {each.workload}, {kept.obstacle}.")
 
+    def is_intact(self, workload: Workload) -> bool:
+        known = self._found.get(workload, {}).values()
+        return all(file.exists() for reference in known for file in reference.files.values())
+
+    def forget(self, workload: Workload) -> None:
+        self._found.pop(workload, None)
+
     def close(self) -> None:
         while self._workers:
             self._workers.popitem()[1].close()

@@ -79,12 +79,14 @@ class Options:
         None, "--config FILE", "Your own drivers.  [default: graphbench.toml]"
     )
 
-    def as_command(self) -> str:
+    def as_command(self, *, with_defaults: bool = True) -> str:
         """The `run` that measures the same, whatever the defaults are by then."""
         values: dict[str, Any] = vars(self) | {"baseline": None, "answers": None}
         values["memory_limit"] = self.memory_limit and f"{self.memory_limit}B"
         words = ["graphbench", "run"]
         for name, flag in flags(Options).items():
+            if not with_defaults and values[name] == getattr(Options, name):
+                continue
             for value in values[name] if isinstance(values[name], list | tuple) else [values[name]]:
                 if isinstance(value, bool):
                     words += [flag.name] * value

@@ -42,4 +42,6 @@ def installed(origin: PythonClass, release: str, announce: Callable[[], None]) -
 
     cache.prepare(folder, fill)
     lent = (re.split("[.:]", str(origin.target))[0],)
-    return replace(origin, python=replace(origin.python, executable=python, lent=lent))
+    return replace(
+        origin, python=replace(origin.python, executable=python, lent=lent), cached=folder
+    )

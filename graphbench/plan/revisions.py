@@ -100,7 +100,8 @@ class Repository:
                 self._build(command, checkout / inside, commit)
 
         cache.prepare(self._checkout(commit), fill)
-        return replace(origin.moved_to(self._checkout(commit) / inside), commit=commit)
+        checkout = self._checkout(commit)
+        return replace(origin.moved_to(checkout / inside), commit=commit, cached=checkout)
 
     def _checkout(self, commit: str) -> Path:
         return cache.root() / cache.VERSIONS / f"{commit[:12]}-{cache.key(self._source)[:12]}"

@@ -51,6 +51,11 @@ class Round:
         return f"{step}, round {self.number}{of_all}" if max(self.number, rounds) > 1 else step
 
     @property
+    def is_intact(self) -> bool:
+        folders = (system.origin.cached for system in self.systems)
+        return self.workload.is_intact and all(each.exists() for each in folders if each)
+
+    @property
     def is_pair(self) -> bool:
         return len(self.systems) > 1
 
@@ -63,7 +68,9 @@ class Round:
         plan = self.plan
         patience_s = None if plan.is_for_verdicts else PATIENCE_SECONDS
         return (
-            Turn(0, each, plan.warmup, plan.runs, patience_s=patience_s) for each in self.sources
+            Turn(0, each, plan.warmup, plan.runs, patience_s=patience_s)
+            for each in self.sources
+            if (0, each) not in self.records
         )
 
 

@@ -95,6 +95,13 @@ class Systems:
                         keep(driver, failure)
         return [known[str(setting)] for setting in settings]
 
+    def restore(self, plan: Plan, system: System) -> None:
+        """Build or install it again, at the very commit that it was."""
+        origin, setting = self.declared(plan, system.setting), system.setting
+        if system.origin.commit:
+            setting = Setting(f"{setting.unversioned}@{system.origin.commit}")
+        self._at_version(origin, setting)
+
     def _at_version(self, origin: Origin, setting: Setting) -> Origin:
         name, has_version, version = setting.driver.partition("@")
         if (python := origin.python.executable) and not shutil.which(python):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -35,6 +35,7 @@ class Workload:
     sources: Sequence[Source] = (None,)
     source_rule: str | None = None
     published: Path | None = None  # the result, as the dataset's makers give it
+    given: object = None  # what the graph was loaded from
     _files: dict[str | None, Path] = field(default_factory=dict, init=False)
 
     def __str__(self) -> str:
@@ -54,13 +55,32 @@ class Workload:
         view = self.algorithm.view(self.loaded.stored)
         return view.reweighted(self.weights, self.seed) if self.weights else view
 
-    @cached_property
+    @property
     def graph(self) -> Graph:
         return self.stored.open()
 
     @cached_property
     def obstacle(self) -> str:
         return self.algorithm.obstacle(self.graph)
+
+    @property
+    def is_intact(self) -> bool:
+        """Whether the cache still has all that was made for it."""
+        entry = self.loaded.stored.structure
+        paths = [*(entry.folder / name for name in entry.checksums), *self._files.values()]
+        paths += self.stored.files.paths if "stored" in vars(self) else ()
+        return all(path.exists() for path in paths)
+
+    def restore(self, observer: Observer) -> None:
+        """Entries go by their contents, so the same graph comes back to the same place."""
+        again = graphs.load(self.given, self.loaded.made_undirected, observer)
+        vars(self).pop("stored", None)
+        self._files.clear()
+        if again.stored != self.loaded.stored or not self.is_intact:
+            raise InputError(
+                f"{self.loaded.name} is gone from the cache, and cannot be read again as it was. "
+                "Run the command again, with --resume."
+            )
 
     def id_of(self, source: Source) -> int | str | None:
         return None if source is None else self.loaded.ids[source]
@@ -82,7 +102,8 @@ class Workload:
 def workloads(entries: Sequence[Entry], observer: Observer) -> list[Workload]:
     """One for each entry. Where the problem is not quite what was asked for, the user is told."""
     loaded = graphs.load_all([(entry.graph, entry.plan.undirected) for entry in entries], observer)
-    return [_posed(entry, graph, observer) for entry, graph in zip(entries, loaded, strict=True)]
+    both = zip(entries, loaded, strict=True)
+    return [replace(_posed(entry, graph, observer), given=entry.graph) for entry, graph in both]
 
 
 def _posed(entry: Entry, graph: LoadedGraph, observer: Observer) -> Workload:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from statistics import median_low
 
-from graphbench.results.record import EMULATED, Record, is_ranked
+from graphbench.report.metrics import RUN, Metric
+from graphbench.results.record import EMULATED, Record, believed, is_ranked
 from graphbench.results.superseding import without_superseded
 from graphbench.stats.speedup import Speedup
 from graphbench.stats.times import Samples, Timing
@@ -39,18 +40,24 @@ class Mark(Enum):
         self.letter, self.meaning = letter, meaning
 
 
+AGAINST_THE_BASELINE = {Mark.CLOCK, Mark.MACHINE, Mark.SOURCES}
+
+
 @dataclass(eq=False)
 class Cell:
     status: Status
     detail: str
     records: list[Record]
-    samples: Samples | None = None  # None unless every case finished, with no wrong answer
+    runs: Samples | None = None  # None unless every case finished, with no wrong answer
+    samples: Samples | None = None  # of the report's metric, if the records tell it
     marks: set[Mark] = field(default_factory=set)
     speedup: Speedup | None = None
 
     @classmethod
-    def of(cls, records: list[Record], statistic: str, *, rank_unchecked: bool) -> Cell:
-        current = without_superseded(records)
+    def of(
+        cls, records: list[Record], statistic: str, metric: Metric, *, rank_unchecked: bool
+    ) -> Cell:
+        current = without_superseded(list(map(believed, records)))
         counts = Counter(record.status for record in current)
         status = worst(counts)
         detail = next(record.detail for record in current if record.status is status)
@@ -59,20 +66,25 @@ class Cell:
         if not (status.ranked or status is Status.UNCHECKED):
             return cls(status, detail, current)
 
-        samples = Samples(current, statistic)
+        runs = Samples(current, statistic)
+        sampled = metric.sampled(current)
+        samples = runs if metric is RUN else Samples(sampled, statistic) if sampled else None
         applies = {
             Mark.PARTIAL: status is Status.PARTIAL,
             Mark.UNCHECKED: not status.ranked
             and all(is_ranked(record, unchecked_too=rank_unchecked) for record in current),
             Mark.EMULATED: current[-1].is_emulated,
-            Mark.COLD: any(record.cold or not record.warmup_ms for record in current),
+            Mark.COLD: metric is RUN
+            and any(record.cold or not record.warmup_ms for record in current),
             Mark.RULE: current[-1].stopping_rule is not None,
-            Mark.DISTURBED: samples.is_disturbed,
-            Mark.NOISY: (samples.timing.spread or 0) > NOISY_SPREAD,
-            Mark.ZERO: samples.has_zero_time,
+            Mark.DISTURBED: samples and samples.is_disturbed,
+            Mark.NOISY: samples and (samples.timing.spread or 0) > NOISY_SPREAD,
+            Mark.ZERO: samples and samples.has_zero_time,
             Mark.RETRIED: len(current) < len(records) and any(not r.times_ms for r in records),
         }
-        return cls(status, detail, current, samples, {mark for mark in applies if applies[mark]})
+        return cls(
+            status, detail, current, runs, samples, {mark for mark in applies if applies[mark]}
+        )
 
     @property
     def timing(self) -> Timing | None:
@@ -80,12 +92,12 @@ class Cell:
 
     @property
     def iterations(self) -> int | None:
-        told = [each.iterations for each in self.records if each.iterations and self.samples]
+        told = [each.iterations for each in self.records if each.iterations and self.runs]
         return median_low(told) if told else None
 
     @property
     def ms_per_iteration(self) -> float | None:
-        return self.timing.time_ms / self.iterations if self.timing and self.iterations else None
+        return self.runs.timing.time_ms / self.iterations if self.runs and self.iterations else None
 
     @property
     def disturbances(self) -> list[str]:
@@ -100,6 +112,19 @@ class Cell:
         """The samples, if they may be compared with another driver's."""
         is_comparable = self.records[-1].comparable and Mark.EMULATED not in self.marks
         return self.samples if self.has_rank and is_comparable else None
+
+    @property
+    def obstacle(self) -> str:
+        """Why it is not compared, in a word or two."""
+        if not self.has_rank:
+            return self.status
+        reasons = {
+            "emulated": Mark.EMULATED in self.marks,
+            "a looser rule": not self.records[-1].comparable,
+            "not known": not self.samples,
+            "too short to time": Mark.ZERO in self.marks,
+        }
+        return next((reason for reason in reasons if reasons[reason]), "")
 
     def differences_from(self, other: Cell) -> set[Mark]:
         if not (self.samples and other.samples):

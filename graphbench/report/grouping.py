@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from operator import attrgetter
 
 from graphbench.driver.parameters import spelled
@@ -43,6 +43,10 @@ class Column:
     driver: str
     setting: str
     index: int
+    threads: int
+    family: int  # the same for columns that differ in their threads alone
+    family_name: str
+    sibling: int  # its place among those
 
     @property
     def is_own(self) -> bool:
@@ -113,10 +117,23 @@ def _columns(examples: dict[Hashable, Record], extra: dict[str, _Field]) -> dict
     drivers = list(dict.fromkeys(record.driver for record in everyone))
     ordered = sorted(examples.items(), key=lambda item: drivers.index(item[1].driver))
     names = [_column_name(record, everyone, extra) for _, record in ordered]
-    return {
-        key: Column(_numbered(names, index), record.driver, record.setting, index)
-        for index, (key, record) in enumerate(ordered)
-    }
+    families: dict[Hashable, int] = {}
+    columns: dict[Hashable, Column] = {}
+    for index, (key, record) in enumerate(ordered):
+        alone = replace(record, threads=0)
+        kin = identity.series(alone), *(get(alone) for get in extra.values())
+        family = families.setdefault(kin, len(families))
+        columns[key] = Column(
+            _numbered(names, index),
+            record.driver,
+            record.setting,
+            index,
+            record.threads,
+            family,
+            _column_name(alone, [replace(each, threads=0) for each in everyone], {}),
+            sum(each.family == family for each in columns.values()),
+        )
+    return columns
 
 
 def _column_name(record: Record, everyone: list[Record], extra: dict[str, _Field]) -> str:

@@ -109,9 +109,9 @@ def fields(history: History) -> dict[str, Any]:
 
 
 def plot(history: History, file_type: str) -> bytes:
-    from graphbench.report import plots
+    from graphbench.report import canvas
 
-    with plots.canvas(f"{printable(history.driver)}: time against commit") as (drawn, axes):
+    with canvas.canvas(f"{printable(history.driver)}: time against commit") as (drawn, axes):
         _times(history, axes)
         marks = {State.WRONG: ("x", "#d55e00"), State.UNUSABLE: ("|", "#777777")}
         for state, (marker, colour) in marks.items():
@@ -136,7 +136,7 @@ def plot(history: History, file_type: str) -> bytes:
         axes.set(xlim=(-1, len(history.commits)), ylim=(0, 1.45 * axes.get_ylim()[1]))
         axes.locator_params(axis="x", integer=True)
         drawn.legend(loc="outside lower center", ncols=3, frameon=False)
-        return plots.saved(drawn, file_type)
+        return canvas.saved(drawn, file_type)
 
 
 def _times(history: History, axes: Axes) -> None:

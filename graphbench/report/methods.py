@@ -30,7 +30,7 @@ def methods(summary: Summary) -> Methods:
     cells = [cell for *_, cell in summary.cells()]
     records = [record for cell in cells for record in cell.records]
     examples = [cell.records[-1] for cell in cells]  # a cell's records share their provenance
-    timed = [cell.records[-1] for cell in cells if cell.samples]
+    timed = [cell.records[-1] for cell in cells if cell.runs]
     sentences = [
         *_setting(examples, records),
         *[OWN_CODE] * any(column.is_own for column in summary.columns),
@@ -122,7 +122,7 @@ def _graphs(summary: Summary, examples: list[Record]) -> Iterable[str]:
 
 
 def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
-    timed = [(cell.timing, cell.records[0]) for *_, cell in summary.cells() if cell.timing]
+    timed = [(cell.runs.timing, cell.records[0]) for *_, cell in summary.cells() if cell.runs]
     if not timed:
         return
     if sources := [timing.sources for timing, record in timed if record.source is not None]:
@@ -144,13 +144,17 @@ def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
     yield (
         f"Each case had {_span(rounds, 'round')}, each in a fresh process, of "
         f"{_span(warmups, 'warm-up run')} and {_span(runs, 'timed run')}; building the graph was "
-        f"not counted. A time is the {_STATISTICS[summary.statistic]} of the timed runs"
+        f"timed apart. A run's time is the {_STATISTICS[summary.statistic]} of the timed runs"
         + (", averaged over sources." if max(sources, default=1) > 1 else ".")
     )
-    yield "A speed-up is the ratio of two such times, on the sources that both have, " + (
-        f"with {CONFIDENCE:.0%} Welch intervals over rounds."
-        if max(rounds) >= MIN_ROUNDS
-        else "with too few rounds for confidence intervals."
+    yield from filter(None, [summary.metric.definition])
+    yield (
+        f"A {summary.metric.ratio} is the ratio of two such figures, on their shared sources, "
+        + (
+            f"with {CONFIDENCE:.0%} Welch intervals over rounds."
+            if max(rounds) >= MIN_ROUNDS
+            else "with too few rounds for confidence intervals."
+        )
     )
 
 
@@ -208,7 +212,7 @@ def _remarks(summary: Summary) -> Iterable[str]:
     """What the drivers said of themselves, with the graphs' names where it holds for only some."""
     graphs: dict[tuple[str, str], set[str]] = defaultdict(set)
     said: dict[tuple[str, str], list[Record]] = defaultdict(list)
-    for _, _, column, cell in (place for place in summary.cells() if place[-1].samples):
+    for _, _, column, cell in (place for place in summary.cells() if place[-1].runs):
         record = cell.records[-1]
         graphs[column.name, record.problem].add(record.graph.name)
         rule = [f"it {record.stopping_rule}"] if record.stopping_rule else []

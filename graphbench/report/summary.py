@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from graphbench.algorithms import ALGORITHMS
 from graphbench.errors import unknown
-from graphbench.report.cell import Cell, Mark
+from graphbench.report.cell import AGAINST_THE_BASELINE, Cell, Mark
 from graphbench.report.grouping import Column, Subject, group
+from graphbench.report.metrics import METRICS, RUN, Metric
 from graphbench.results.record import Record
 from graphbench.results.superseding import without_stale_absences
 from graphbench.stats.speedup import Speedup, by_rounds, can_pair
 from graphbench.stats.times import Samples
 from graphbench.status import Status
-from graphbench.text import qualified
+from graphbench.text import listed, qualified
 
 _DEFAULT_BASELINE = "networkx"
 _STATISTICS = ("median", "min", "mean")
@@ -32,17 +34,76 @@ class Row:
         first, second = (self.cells[c].ranked if c in self.cells else None for c in (base, other))
         return (first, second) if first and second and can_pair(first, second) else None
 
+    def obstacle(self, columns: Sequence[Column]) -> str:
+        """Why these cannot all be set against each other here, if they cannot."""
+        reasons: dict[str, list[str]] = defaultdict(list)
+        for column in columns:
+            if reason := self.cells[column].obstacle if column in self.cells else "not run":
+                reasons[reason].append(column.name)
+        if reasons:
+            return "; ".join(f"{listed(names)}: {reason}" for reason, names in reasons.items())
+        sources = {samples.sources for c in columns if (samples := self.cells[c].samples)}
+        return "the drivers' sources differ" * (len(sources) > 1)
+
+    @property
+    def ranking(self) -> list[Column]:
+        """The best first. There is none unless the ranked have the same sources."""
+        ranked = [column for column, cell in self.cells.items() if not cell.obstacle]
+        return [] if self.obstacle(ranked) else ranking(ranked, [self])
+
+    def queries_to_pay_off(self, column: Column) -> int | None:
+        """From how many on a slower start is made up for, against whoever answers first."""
+        order = self.ranking
+        if column not in order[1:]:
+            return None
+        ours, theirs = self.cells[column], self.cells[order[0]]
+        assert ours.timing and ours.runs and theirs.timing and theirs.runs  # noqa: PT018
+        gain_ms = theirs.runs.timing.time_ms - ours.runs.timing.time_ms
+        behind_ms = ours.timing.time_ms - theirs.timing.time_ms
+        return 1 + math.ceil(behind_ms / gain_ms) if gain_ms > 0 else None
+
+
+def speedup_of(column: Column, base: Column, rows: Sequence[Row]) -> Speedup:
+    return by_rounds([pair for row in rows if (pair := row.pair(base, column))])
+
+
+def ranking(columns: Sequence[Column], rows: Sequence[Row]) -> list[Column]:
+    """By geometric mean, which is the order of their speed-ups over any one of them."""
+
+    def cost(column: Column) -> float:
+        return sum(math.log(t.time_ms) for row in rows if (t := row.cells[column].timing))
+
+    return sorted(columns, key=cost)
+
 
 @dataclass(frozen=True, eq=False)
 class Section:
     """One algorithm: graphs against drivers."""
 
     algorithm: str  # with its parameters
+    metric: Metric
     columns: list[Column]
     rows: list[Row]
     baseline: Column | None
     compared: list[Column]  # those with a ranked time on some graph
-    common: list[Row]  # those on which all the compared can be set against each other
+
+    @cached_property
+    def left_out(self) -> dict[Row, str]:
+        """Of the headline and the overall figures, with the reason."""
+        reasons = {row: row.obstacle(self.compared or self.columns) for row in self.rows}
+        return {row: reason for row, reason in reasons.items() if reason}
+
+    @cached_property
+    def common(self) -> list[Row]:
+        return [row for row in self.rows if row not in self.left_out]
+
+    def over(self, baseline: Column | None) -> Section:
+        """The same, with each cell set against this baseline."""
+        rows = [
+            Row(row.subject, {c: _against(row, c, baseline) for c in row.cells})
+            for row in self.rows
+        ]
+        return replace(self, rows=rows, baseline=baseline)
 
     @property
     def title(self) -> str:
@@ -61,17 +122,12 @@ class Section:
             len({c.iterations for c in row.cells.values()} - {None}) > 1 for row in self.rows
         )
 
-    @property
-    def left_out(self) -> list[Row]:
-        return [row for row in self.rows if row not in self.common]
-
     def overall(self, column: Column) -> Speedup | None:
         """The geometric mean, over the common graphs, of the speed-up over the baseline."""
         base = self.baseline
         if base not in self.compared or column not in self.compared or base is column:
             return None
-        pairs = [pair for row in self.common if (pair := row.pair(base, column))]
-        return by_rounds(pairs) if pairs else None
+        return speedup_of(column, base, self.common) if self.common else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +136,8 @@ class Summary:
     columns: list[Column]
     sections: list[Section]
     tunings: Sequence[Record] = ()  # what `tune` measured, for the methods to disclose
+    metric: Metric = RUN
+    store: str | None = None  # where it is not the usual one
 
     def cells(self) -> list[tuple[Section, Row, Column, Cell]]:
         return [
@@ -107,20 +165,29 @@ def summarize(
     group_by: Sequence[str] = (),
     tunings: Sequence[Record] = (),
     rank_unchecked: bool = False,
+    metric: str = "run",
+    store: str | None = None,
 ) -> Summary:
     if statistic not in _STATISTICS:
         raise unknown("statistic", statistic, _STATISTICS)
+    if metric not in METRICS:
+        raise unknown("metric", metric, METRICS)
     columns, groups = group(without_stale_absences(records), group_by)
     named = _matching(baseline, columns) if baseline else None
-    sections, cell_of = [], partial(Cell.of, statistic=statistic, rank_unchecked=rank_unchecked)
+    sections, cell_of = (
+        [],
+        partial(
+            Cell.of, statistic=statistic, metric=METRICS[metric], rank_unchecked=rank_unchecked
+        ),
+    )
     places = {name: each.place for name, each in ALGORITHMS.items()}
     for algorithm in sorted(groups, key=lambda text: places.get(text.partition(":")[0], math.inf)):
         rows = [
             Row(subject, {c: cell_of(by_column[c]) for c in columns if c in by_column})
             for subject, by_column in groups[algorithm].items()
         ]
-        sections.append(_section(algorithm, columns, rows, named))
-    return Summary(statistic, columns, sections, tunings)
+        sections.append(_section(algorithm, METRICS[metric], columns, rows, named))
+    return Summary(statistic, columns, sections, tunings, METRICS[metric], store)
 
 
 def _matching(baseline: str, columns: list[Column]) -> list[Column]:
@@ -131,27 +198,24 @@ def _matching(baseline: str, columns: list[Column]) -> list[Column]:
 
 
 def _section(
-    algorithm: str, all_columns: list[Column], rows: list[Row], named: list[Column] | None
+    algorithm: str,
+    metric: Metric,
+    all_columns: list[Column],
+    rows: list[Row],
+    named: list[Column] | None,
 ) -> Section:
     columns = [column for column in all_columns if any(column in row.cells for row in rows)]
     finished = {column: sum(bool(row.pair(column, column)) for row in rows) for column in columns}
     compared = [column for column in columns if finished[column]]
     default = [column for column in compared if column.driver == _DEFAULT_BASELINE] or compared
     baseline = max(named or default, key=lambda column: finished.get(column, 0), default=None)
-    if baseline:
-        for row in rows:
-            _compare(row, baseline)
-    common = [
-        row
-        for row in rows
-        if compared and all(row.pair(a, b) for i, a in enumerate(compared) for b in compared[i:])
-    ]
-    return Section(algorithm, columns, rows, baseline, compared, common)
+    return Section(algorithm, metric, columns, rows, None, compared).over(baseline)
 
 
-def _compare(row: Row, baseline: Column) -> None:
-    for column, cell in row.cells.items():
-        if column is not baseline and baseline in row.cells:
-            cell.marks |= cell.differences_from(row.cells[baseline])
-            if pair := row.pair(baseline, column):
-                cell.speedup = by_rounds([pair])
+def _against(row: Row, column: Column, baseline: Column | None) -> Cell:
+    cell = row.cells[column]
+    marks, speedup = cell.marks - AGAINST_THE_BASELINE, None
+    if baseline and column is not baseline and baseline in row.cells:
+        marks |= cell.differences_from(row.cells[baseline])
+        speedup = by_rounds([pair]) if (pair := row.pair(baseline, column)) else None
+    return replace(cell, marks=marks, speedup=speedup)

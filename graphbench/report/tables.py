@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, cast
 
 from graphbench.report.cell import Cell, Mark, letters
 from graphbench.report.findings import UNEQUAL_STEPS, interval
 from graphbench.report.grouping import Column
-from graphbench.report.summary import Row, Section
+from graphbench.report.headline import left_out
+from graphbench.report.metrics import FIRST_ANSWER, RUN
+from graphbench.report.summary import Row, Section, ranking
 from graphbench.stats.speedup import CONFIDENCE, Speedup
 from graphbench.status import Status
 from graphbench.text import byte_size, counted, figure, listed
@@ -69,62 +71,61 @@ def tone_of(status: Status) -> Tone:
 
 
 def comparison(section: Section, statistic: str) -> Table:
-    """Graphs against drivers: time, edges per second and speed-up."""
-    has_speedups = section.baseline is not None and len(section.columns) > 1
-    groups = []
-    for row in section.rows:
-        best = _fastest(row)
-        cells = [row.cells.get(column) for column in section.columns]
-        timings = [cell.timing if cell else None for cell in cells]
-        times = [_time(cell, is_best=cell is best) for cell in cells]
-        rates = [_figure(timing.mteps) if timing else Entry() for timing in timings]
-        lines = [
-            [Entry(row.subject.name), _quiet("ms"), *times],
-            [Entry(), _quiet("MTEPS"), *rates],
-        ]
-        if section.has_unequal_steps:
-            steps = [_iterations(cell) for cell in cells]
-            each = [
-                _figure(cell.ms_per_iteration) if cell and cell.timing else Entry()
-                for cell in cells
-            ]
-            lines += [[Entry(), _quiet("iterations"), *steps], [Entry(), _quiet("ms each"), *each]]
-        if has_speedups:
-            speedups = [_cell_speedup(section, column, row) for column in section.columns]
-            lines.append([Entry(), _quiet("speed-up"), *speedups])
-        groups.append(lines)
-
-    caption = f"{statistic.capitalize()} time ± standard deviation"
-    if has_speedups and section.baseline:
-        caption += f"; speed-up over {section.baseline.name}"
+    """Graphs against drivers: the metric, and its ratio to the baseline's."""
+    metric, columns = section.metric, section.columns
+    groups = [_group(section, row) for row in section.rows]
+    caption = f"{statistic.capitalize()} {metric.noun} ± standard deviation, the lowest in bold"
+    if section.baseline and len(columns) > 1:
+        caption += f"; {metric.ratio} over {section.baseline.name}"
         if any(c.speedup and c.speedup.interval for r in section.rows for c in r.cells.values()):
             caption += f" ({CONFIDENCE:.0%} interval)"
     caption += "."
-    if section.has_unequal_steps:
+    if section.has_unequal_steps and metric is RUN:
         caption += f" {UNEQUAL_STEPS}"
+    if metric is FIRST_ANSWER:
+        caption += " A slower start pays off, against the first to answer, from the query given."
     if len(section.rows) > 1 and len(section.compared) > 1:
         if section.common:
-            means = [_overall(section, column) for column in section.columns]
-            groups.append([[Entry("overall"), _quiet("speed-up"), *means]])
-        caption += f" {overall_scope(section)}"
-    return Table(
-        section.title, caption, ["graph", "", *(c.name for c in section.columns)], 2, groups
-    )
+            means = [_overall(section, column) for column in columns]
+            groups.append([[Entry("overall"), _quiet(metric.ratio), *means]])
+            caption += (
+                f" Overall is the geometric mean over {counted(len(section.common), 'graph')}."
+            )
+        caption = f"{caption} {left_out(section)}".strip()
+    return Table(section.title, caption, ["graph", "", *(c.name for c in columns)], 2, groups)
 
 
-def overall_scope(section: Section) -> str:
-    if not section.common:
-        return "There is no overall figure, since no graph has comparable times from all drivers."
-    scope = f"Overall is the geometric mean over {counted(len(section.common), 'graph')}"
-    if left_out := [row.subject.name for row in section.left_out]:
-        scope += f"; left out, for want of comparable times from all drivers: {listed(left_out)}"
-    return f"{scope}."
+def _group(section: Section, row: Row) -> list[Line]:
+    def line(name: str, entry: Callable[[Column, Cell], Entry]) -> Line:
+        timed = {c: cell for c, cell in row.cells.items() if cell.timing}
+        return [
+            Entry(),
+            _quiet(name),
+            *(entry(c, timed[c]) if c in timed else Entry() for c in columns),
+        ]
+
+    metric, columns, best = section.metric, section.columns, _best(row)
+    values = [_value(row.cells.get(column), is_best=column is best) for column in columns]
+    lines = [[Entry(row.subject.name), _quiet(metric.unit), *values]]
+    if metric is RUN:
+        lines.append(line("MTEPS", lambda _, c: _figure(c.timing.mteps if c.timing else None)))
+    if metric is RUN and section.has_unequal_steps:
+        lines.append(line("iterations", lambda _, cell: _count(cell.iterations)))
+        lines.append(line("ms each", lambda _, cell: _figure(cell.ms_per_iteration)))
+    if metric is FIRST_ANSWER:
+        lines.append(
+            line("then ms", lambda _, c: _figure(c.runs.timing.time_ms if c.runs else None))
+        )
+        lines.append(line("pays off at", lambda column, _: _count(row.queries_to_pay_off(column))))
+    if section.baseline and len(columns) > 1:
+        lines.append(line(metric.ratio, lambda column, _: _cell_speedup(section, column, row)))
+    return lines
 
 
 def details(section: Section, statistic: str, *, costs: bool) -> list[Table]:
     """For each graph, a line a driver with every statistic; with `costs`, build and memory too."""
     has_device = costs and any(
-        cell.timing and cell.timing.device_memory_bytes
+        cell.runs and cell.runs.timing.device_memory_bytes
         for row in section.rows
         for cell in row.cells.values()
     )
@@ -137,7 +138,7 @@ def details(section: Section, statistic: str, *, costs: bool) -> list[Table]:
         "mean",
         "std dev",
         "MTEPS",
-        "speed-up",
+        section.metric.ratio,
     ]
     if costs:
         header += ["build", "memory"]
@@ -171,11 +172,12 @@ def details(section: Section, statistic: str, *, costs: bool) -> list[Table]:
 def _detail(section: Section, row: Row, column: Column, statistic: str) -> Line:
     cell = row.cells[column]
     line = [Entry(column.name), Entry(cell.status, tone=tone_of(cell.status))]
-    if not (timing := cell.timing):
+    if not cell.runs:
         return line + [Entry()] * 10
+    timing = cell.runs.timing
     times = {"min": timing.min_ms, "median": timing.median_ms, "mean": timing.mean_ms}
     entries = {name: _figure(value) for name, value in times.items()}
-    tone: Tone = "best" if cell is _fastest(row) else ""
+    tone: Tone = "best" if section.metric is RUN and column is _best(row) else ""
     entries[statistic] = replace(entries[statistic], marks=letters(cell.marks), tone=tone)
     memory = timing.peak_memory_bytes, timing.device_memory_bytes
     return [
@@ -190,25 +192,22 @@ def _detail(section: Section, row: Row, column: Column, statistic: str) -> Line:
     ]
 
 
-def _fastest(row: Row) -> Cell | None:
-    """Only among ranked times from the same sources, and only if there are several."""
-    ranked = {cell: samples for cell in row.cells.values() if (samples := cell.ranked)}
-    if len(ranked) < 2 or len({samples.sources for samples in ranked.values()}) > 1:
-        return None
-    return min(ranked, key=lambda cell: ranked[cell].timing.time_ms)
+def _best(row: Row) -> Column | None:
+    """Only if it has a rival, and was not disturbed."""
+    order = row.ranking
+    return order[0] if order[1:] and Mark.DISTURBED not in row.cells[order[0]].marks else None
 
 
-def _time(cell: Cell | None, *, is_best: bool) -> Entry:
+def _value(cell: Cell | None, *, is_best: bool) -> Entry:
     if cell is None:
         return _quiet("not run")
     if not (timing := cell.timing):
-        return Entry(cell.status, tone=tone_of(cell.status))
+        return _quiet("not known") if cell.runs else Entry(cell.status, tone=tone_of(cell.status))
     spread = "" if timing.spread is None else f"±{timing.spread:.0%}"
     if cell.status is Status.UNCHECKED or Mark.EMULATED in cell.marks:
         doubt = "unchecked" if cell.status is Status.UNCHECKED else "emulated"
-        return Entry(
-            figure(timing.time_ms), f"{spread} {doubt}".strip(), letters(cell.marks), "doubtful"
-        )
+        aside, tone = f"{spread} {doubt}".strip(), "best" if is_best else "doubtful"
+        return Entry(figure(timing.time_ms), aside, letters(cell.marks), cast(Tone, tone))
     return Entry(figure(timing.time_ms), spread, letters(cell.marks), "best" if is_best else "")
 
 
@@ -222,12 +221,15 @@ def _cell_speedup(section: Section, column: Column, row: Row) -> Entry:
 
 
 def _overall(section: Section, column: Column) -> Entry:
+    is_best = column is ranking(section.compared, section.common)[0]
+    is_best = is_best and not all(Mark.DISTURBED in r.cells[column].marks for r in section.common)
+    tone: Tone = "best" if is_best else ""
     if column is section.baseline and column in section.compared:
-        return _quiet("baseline")
+        return Entry("baseline", tone=tone or "quiet")
     if (overall := section.overall(column)) is None:
         return _NONE
     marks = {mark for row in section.common for mark in row.cells[column].marks}
-    return replace(_speedup(overall), marks=letters(marks))
+    return replace(_speedup(overall), marks=letters(marks), tone=tone)
 
 
 def _speedup(speedup: Speedup | None) -> Entry:
@@ -238,10 +240,8 @@ def _speedup(speedup: Speedup | None) -> Entry:
     )
 
 
-def _iterations(cell: Cell | None) -> Entry:
-    if not (cell and cell.timing):
-        return Entry()
-    return Entry(f"{cell.iterations:,}") if cell.iterations else _NONE
+def _count(count: int | None) -> Entry:
+    return Entry(f"{count:,}") if count else _NONE
 
 
 def _figure(value: float | None) -> Entry:

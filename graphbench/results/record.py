@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -14,6 +15,10 @@ from graphbench.status import Status
 BUSY_CORES = 0.5  # taken by other work, from which on a machine counts as busy
 UNSETTLED = "so nobody is blamed"
 EMULATED = "the device is emulated, so its times mean nothing and are not ranked"
+
+_A_CENTURY_MS = 3e12
+_LEAST_MS = 1e-12
+_ROUNDING_MS = 1000  # for a program that prints whole seconds
 
 
 def is_emulator(device: str | None) -> bool:
@@ -149,3 +154,23 @@ def is_ranked(record: Record, *, unchecked_too: bool) -> bool:
     is_unchecked = record.status is Status.UNCHECKED and bool(record.times_ms)
     is_taken = unchecked_too and is_unchecked and UNSETTLED not in record.detail
     return record.status.ranked or is_taken
+
+
+def contradiction(samples_ms: Sequence[float], wall_ms: float = _A_CENTURY_MS) -> str:
+    """Why these cannot be the times of runs that all ended within `wall_ms`, if they cannot."""
+    if odd := [each for each in samples_ms if not (each == 0 or each > _LEAST_MS)]:
+        return f"it reported an impossible time, {odd[0]:g} ms"
+    if (total_ms := sum(samples_ms)) <= 1.1 * wall_ms + _ROUNDING_MS:
+        return ""
+    wall = f", in {wall_ms:,.0f} ms by the wall clock" * (wall_ms < _A_CENTURY_MS)
+    return (
+        f"it reported times that add up to {total_ms:g} ms{wall}. Check their unit, and that they "
+        "are not the threads' processor time"
+    )
+
+
+def believed(record: Record) -> Record:
+    """As a failure, if a store holds times that no run can have had."""
+    if fault := contradiction([*record.warmup_ms, *record.times_ms]):
+        return replace(record, status=Status.CRASHED, detail=fault, warmup_ms=[], times_ms=[])
+    return record

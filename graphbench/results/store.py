@@ -7,15 +7,25 @@ file that can be copied, and a killed process loses nothing that it had committe
 from __future__ import annotations
 
 import gc
+import glob
 import json
+import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
+from typing import TypeVar
 
 from graphbench.errors import InputError
+from graphbench.files import replacing
 from graphbench.results.record import Record
+from graphbench.text import printable
+
+T = TypeVar("T")
 
 FORMAT_VERSION = 1
 
@@ -25,7 +35,15 @@ _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+_INSERT = "INSERT OR IGNORE INTO records VALUES (?, ?)"
+_WAITING = ".waiting"
 _WAIT_FOR_OTHERS_SECONDS = 600
+_STEP_SECONDS = 0.25
+_STEPS_IN_SILENCE = 3
+
+
+class _Unusable(InputError):
+    pass
 
 
 class Store:
@@ -33,23 +51,39 @@ class Store:
         self.path = path
 
     def add(self, records: Iterable[Record]) -> int:
-        """Keep the records that the store lacks, creating it if need be. Returns how many."""
+        """Keep the records that the store lacks, creating it if need be. Returns how many.
+
+        If they cannot go in now, they wait in a file beside it, which counts as part of it.
+        """
         rows = [(record.id, json.dumps(record.to_dict(), allow_nan=False)) for record in records]
-        with self._connect("rwc") as database:
+        waiting = self._waiting()
+
+        def insert(database: sqlite3.Connection) -> int:
             database.execute("BEGIN IMMEDIATE")
-            if not _has_schema(database):
-                for statement in _SCHEMA:
-                    database.execute(statement)
-            added = database.executemany("INSERT OR IGNORE INTO records VALUES (?, ?)", rows)
+            for statement in () if _has_schema(database) else _SCHEMA:
+                database.execute(statement)
+            database.executemany(_INSERT, chain.from_iterable(waiting.values()))
+            added = database.executemany(_INSERT, rows)
             database.commit()
             return max(0, added.rowcount)
 
+        try:
+            added = self._use("rwc", insert)
+        except (KeyboardInterrupt, _Unusable):
+            beside = self.path.with_name(f"{self.path.name}.{uuid.uuid4().hex}{_WAITING}")
+            with suppress(InputError), replacing(beside) as draft:
+                draft.write_text(json.dumps(rows))
+            raise
+        for file in waiting:
+            file.unlink(missing_ok=True)
+        return added
+
     def require_writable(self) -> None:
         """Fail now, and not after the first measurement."""
-        with self._connect("rwc") as database:
-            database.execute("BEGIN IMMEDIATE")
-            database.execute("CREATE TABLE trial (of_writing)")
-            database.rollback()
+        trial = "BEGIN IMMEDIATE; CREATE TABLE trial (of_writing); ROLLBACK"
+        self._use("rwc", lambda database: database.executescript(trial))
+        if self._waiting():
+            self.add([])
 
     def records_so_far(self) -> list[Record]:
         return self.records() if self.path.exists() else []
@@ -61,34 +95,77 @@ class Store:
                 f"there is no store at {self.path}. `graphbench run` creates one; "
                 "or name yours with --store."
             )
-        with self._connect("rw") as database:  # "ro" could not undo a killed writer's last step
-            query = "SELECT document FROM records ORDER BY rowid"
-            return self._parse(database.execute(query)) if _has_schema(database) else []
+        rows = self._use("rw", self._rows)  # "ro" could not undo a killed writer's last step
+        records = {}
+        with _collector_paused():
+            for name, document in chain(rows, *self._waiting().values()):
+                try:
+                    records[name] = _parsed(document)
+                except (ValueError, TypeError, RecursionError) as error:
+                    self._warn(f"the record {name!r} is damaged ({error})")
+        return sorted(records.values(), key=attrgetter("started_at"))
 
-    def _parse(self, rows: Iterable[tuple[str]]) -> list[Record]:
+    def _rows(self, database: sqlite3.Connection) -> list[tuple[str, str]]:
+        """Past a damaged page of the file, it goes on a row at a time."""
+        database.text_factory = lambda text: text.decode(errors="replace")
+        query = "SELECT id, document FROM records"
         try:
-            with _collector_paused():
-                records = [Record.from_dict(json.loads(document)) for (document,) in rows]
-            return sorted(records, key=attrgetter("started_at"))
-        except (ValueError, TypeError) as error:
-            raise InputError(
-                f"{self.path} holds a damaged record ({error}). Restore it from a copy."
-            ) from error
+            return (
+                database.execute(f"{query} ORDER BY rowid").fetchall()
+                if _has_schema(database)
+                else []
+            )
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_CORRUPT:
+                raise
+        rows: list[tuple[str, str]] = []
+        lost = []
+        for number in range(
+            1, database.execute("SELECT max(rowid) FROM records").fetchone()[0] + 1
+        ):
+            try:
+                rows += database.execute(f"{query} WHERE rowid = ?", [number])
+            except sqlite3.DatabaseError:
+                lost.append(str(number))
+        self._warn(
+            f"the file is damaged at the rows {', '.join(lost[:20])}{', ...' * bool(lost[20:])}"
+        )
+        return rows
 
-    @contextmanager
-    def _connect(self, mode: str) -> Iterator[sqlite3.Connection]:
-        try:
-            self._require_own_format()
-            address = f"{self.path.absolute().as_uri()}?mode={mode}"
-            with closing(
-                sqlite3.connect(address, _WAIT_FOR_OTHERS_SECONDS, uri=True, isolation_level=None)
-            ) as database:
-                yield database
-        except (OSError, sqlite3.Error) as error:
-            raise InputError(
-                f"cannot use the store {self.path}: {getattr(error, 'strerror', error)}. Check "
-                "its folder, permissions and free space, or name another file with --store."
-            ) from error
+    def _warn(self, fault: str) -> None:
+        message = f"In {self.path}, {fault}. The rest is read."
+        logging.getLogger("graphbench").warning("%s", printable(message))
+
+    def _waiting(self) -> dict[Path, list[tuple[str, str]]]:
+        found = {}
+        for file in self.path.parent.glob(f"{glob.escape(self.path.name)}.*{_WAITING}"):
+            with suppress(FileNotFoundError, ValueError):  # another process has taken it in
+                found[file] = json.loads(file.read_bytes())
+        return found
+
+    def _use(self, mode: str, act: Callable[[sqlite3.Connection], T]) -> T:
+        """It waits for another process in short steps, since SQLite's own waiting is deaf."""
+        address = f"{self.path.absolute().as_uri()}?mode={mode}"
+        step = 0
+        while True:
+            step += 1
+            try:
+                self._require_own_format()
+                with closing(
+                    sqlite3.connect(address, _STEP_SECONDS, uri=True, isolation_level=None)
+                ) as database:
+                    return act(database)
+            except (OSError, sqlite3.Error) as error:
+                is_busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+                if not is_busy or step * _STEP_SECONDS > _WAIT_FOR_OTHERS_SECONDS:
+                    raise _Unusable(
+                        f"cannot use the store {self.path}: {getattr(error, 'strerror', error)}. "
+                        "Check its folder, permissions and free space, or name another file with "
+                        "--store."
+                    ) from error
+            if step == _STEPS_IN_SILENCE:
+                message = f"Waiting for another process to let go of its lock on {self.path}."
+                logging.getLogger("graphbench").warning("%s", printable(message))
 
     def _require_own_format(self) -> None:
         """Look at the header's bytes, since merely opening a database in SQLite can change it."""
@@ -106,6 +183,14 @@ class Store:
                 f"{self.path} is in format {version}, newer than this graphbench's "
                 f"{FORMAT_VERSION}, and is left as it is. Upgrade graphbench to use it."
             )
+
+
+def _parsed(document: str) -> Record:
+    record = Record.from_dict(json.loads(document))
+    datetime.fromisoformat(record.started_at)
+    if record.status.ranked and not record.times_ms:
+        raise ValueError("it has a verdict and no time")
+    return record
 
 
 @contextmanager

@@ -76,6 +76,8 @@ class Requests:
         try:
             return getattr(self, name)(*arguments)
         except Exception as error:
+            if fault := failures.own_fault(error):
+                return InputError(str(fault))
             failure = failures.of_exception(error)
             # A driver's own subclass could not be unpickled without importing the driver.
             plain = failures.BY_STATUS[failure.status](str(failure))

@@ -58,7 +58,8 @@ class Servers:
         if server and server.process.poll() is not None:
             server.close()
             server = None
-        self.keep_at_most(min(_MOST_SERVERS, usable_bytes() // _BYTES_A_SERVER + 8))
+        descriptors = os.sysconf("SC_OPEN_MAX") // 8
+        self.keep_at_most(min(_MOST_SERVERS, usable_bytes() // _BYTES_A_SERVER + 8, descriptors))
         group, scratch = self._guard
         scratch.mkdir(exist_ok=True)  # a cleaner of temporary files may have been by
         self._alive[key] = server = server or _Server(resources, group, Path(mkdtemp(dir=scratch)))

@@ -5,10 +5,15 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from graphbench.driver import Failure, failures
 from graphbench.worker.guard import guarded, tail_of
+
+_MARK = "GRAPHBENCH_BUILD"
 
 
 def run(command: Sequence[str], folder: Path, variables: Mapping[str, str] = os.environ) -> None:
@@ -18,7 +23,7 @@ def run(command: Sequence[str], folder: Path, variables: Mapping[str, str] = os.
             status = subprocess.call(
                 command,
                 cwd=folder,
-                env=variables,
+                env={**variables, _MARK: str(scratch)},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -26,5 +31,15 @@ def run(command: Sequence[str], folder: Path, variables: Mapping[str, str] = os.
             )
         except OSError as error:
             raise Failure(f"cannot start {command[0]} in {folder}: {error.strerror}") from error
+        finally:
+            _end_daemons(str(scratch))
         if status:
             raise failures.of_exit(Path(command[0]).name, status, tail_of(scratch / "log"))
+
+
+def _end_daemons(mark: str) -> None:
+    """A build system's server leaves the process group, but keeps its variables."""
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.environ().get(_MARK) == mark:
+                process.kill()

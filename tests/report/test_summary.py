@@ -104,7 +104,9 @@ def test_the_answer_says_how_sure_it_is(cli):
     store(rounds("a", [10, 11, 12], algorithm="tc") + rounds("b", [9, 10.5, 13], algorithm="tc"))
     clear, close = cli("report --json").json["algorithms"]
     assert (clear["fastest"], close["fastest"]) == ("b", None)
-    assert "too close to call" in close["finding"]
+    assert (clear["standing"], close["standing"]) == ("winner", "unsettled")
+    store(rounds("a", [100, 101, 100], algorithm="pr") + rounds("b", [99, 100, 98], algorithm="pr"))
+    assert "b and a are level" in cli("report --algo pr").words
     store(rounds("a", [10, 10, 10], graph="h") + rounds("b", [11, 11, 11], graph="h"))
     assert "Another is ahead on 1 of them" in cli("report --algo bfs").words
 
@@ -217,15 +219,17 @@ def test_the_fastest_has_to_beat_every_rival_and_not_only_the_runner_up(cli):
     store(rounds("a", [1, 1.01, 0.99]) + rounds("b", [2, 2.01, 1.99]) + rounds("c", [0.5, 3, 18]))
     [section] = cli("report --json").json["algorithms"]
     assert section["fastest"] is None
-    assert section["finding"].startswith("a and c are too close to call")
+    assert section["finding"].startswith("Not measured well enough. a: 3.00× the speed of c")
 
 
-def test_a_slow_driver_that_skips_the_large_graphs_does_not_decide_who_is_fastest(cli):
+def test_the_headline_keeps_to_the_tables_graphs_and_tells_of_the_others(cli):
     times = {"small": {"a": 1, "b": 2, "slow": 50}, "large": {"a": 800, "b": 100}, "huge": {"a": 1}}
     for graph, by_driver in times.items():
         store([r for name, ms in by_driver.items() for r in rounds(name, [ms] * 3, graph=graph)])
     [section] = cli("report --json").json["algorithms"]
-    assert section["finding"].startswith("b is fastest. 2.00× the speed of a over 2 of 3 graphs")
+    assert section["finding"].startswith("a is fastest. 2.00× the speed of b over 1 of 3 graphs")
+    assert section["finding"].endswith("another is ahead on large.")
+    assert section["left_out_because"] == {"large": "slow: not run", "huge": "b and slow: not run"}
     assert section["overall_graphs"] == ["small"]
 
 

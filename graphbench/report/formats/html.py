@@ -1,15 +1,29 @@
-"""One page that needs no network and runs no script. Jinja escapes all that goes into it."""
+"""One page that loads nothing. Jinja escapes all that goes into it.
 
+Its script computes and formats nothing. Each section carries, compressed, its table over every
+baseline, the evidence and the downloads, and the script only shows or saves them.
+"""
+
+import gzip
+import hashlib
+import json
 from base64 import b64encode
+from importlib.resources import files
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from graphbench.report import findings, plots, tables
+from graphbench.report import canvas, evidence, findings, headline, plots, tables
 from graphbench.report.cell import Mark
+from graphbench.report.formats import latex
+from graphbench.report.formats.json import cell_fields
 from graphbench.report.methods import methods
-from graphbench.report.summary import Summary
+from graphbench.report.summary import Section, Summary
+from graphbench.results.export import csv_text
 from graphbench.text import printable
+
+_MOST_CELLS_IN_DETAIL = 400  # past which the tables of every statistic come only with --full
 
 
 def render(summary: Summary, full: bool) -> str:
@@ -21,31 +35,70 @@ def render(summary: Summary, full: bool) -> str:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else printable(str(value)),
     )
-    sections = [
-        {
-            "name": section.algorithm,
-            "title": section.title,
-            "lead": findings.lead(section),
-            "columns": section.columns,
-            "comparison": tables.comparison(section, summary.statistic),
-            "details": tables.details(section, summary.statistic, costs=True),
-            "plots": [
-                (plot, b64encode(plot.content).decode())
-                for plot in plots.draw(summary, section, "svg")
-            ],
-        }
-        for section in summary.sections
-    ]
+    environment.globals |= {
+        "marks": {mark.letter: mark for mark in Mark},
+        "colour": canvas.colour,
+        "symbol": canvas.symbol,
+        "tone_of": tables.tone_of,
+        "samples_header": evidence.SAMPLES_HEADER,
+    }
+    parts = environment.get_template("parts.html.jinja").module
+    script = files(__package__).joinpath("page.js").read_text(encoding="utf-8")
+    is_detailed = full or len(summary.cells()) <= _MOST_CELLS_IN_DETAIL
     return environment.get_template("page.html.jinja").render(
         summary=summary,
-        graphs=len({row.subject.graph.fingerprint for _, row, _, _ in summary.cells()}),
+        graphs=list(dict.fromkeys(row.subject.name for _, row, _, _ in summary.cells())),
         tally=findings.tally(summary.statuses),
-        sections=sections,
+        sections=[_section(summary, each, parts, is_detailed) for each in summary.sections],
         problems=findings.problems(summary),
         footnotes=findings.footnotes(summary),
         methods=methods(summary),
-        marks={mark.letter: mark for mark in Mark},
-        colour=plots.colour,
-        tone_of=tables.tone_of,
+        script=Markup(script),
+        script_digest=Markup(_base64(hashlib.sha256(script.encode()).digest())),
+        parts=parts,
         full=full,
     )
+
+
+def _section(summary: Summary, section: Section, parts: Any, is_detailed: bool) -> dict[str, Any]:
+    stem, statistic = plots.file_stem(section), summary.statistic
+    narrow = list(plots.draw(summary, section, canvas.ONE_COLUMN, ["svg", "pdf"]))
+    wide = list(plots.draw(summary, section, canvas.TWO_COLUMNS, ["pdf"]))
+
+    def view(each: Section) -> dict[str, str]:
+        table = tables.comparison(each, statistic)
+        cells = (
+            cell_fields(each, row, c, cell) for row in each.rows for c, cell in row.cells.items()
+        )
+        return {
+            "table": parts.comparison(table, each),
+            f"{stem}.tex": latex.of_tables(summary, each, [table]),
+            f"{stem}.csv": csv_text(cells),
+        }
+
+    details = tables.details(section, statistic, costs=True)
+    own = view(section)
+    bundle = {
+        "views": {"": own} | {str(c.index): view(section.over(c)) for c in section.columns},
+        "texts": {f"{stem}-details.tex": latex.of_tables(summary, section, details)},
+        "pictures": {f"{p.name}.pdf": _base64(p.files["pdf"]) for p in (*narrow, *wide)},
+        "evidence": {"overall": parts.evidence(evidence.of_overall(section))}
+        | {
+            f"{place}-{column.index}": parts.evidence(evidence.of_cell(section, row, column))
+            for place, row in enumerate(section.rows)
+            for column in row.cells
+        },
+    }
+    return {
+        "of": section,
+        "stem": stem,
+        "lead": headline.lead(section, summary.store),
+        "table": own["table"],
+        "details": details if is_detailed else [],
+        "plots": [(p, w.name, _base64(p.files["svg"])) for p, w in zip(narrow, wide, strict=True)],
+        "bundle": Markup(_base64(gzip.compress(json.dumps(bundle).encode(), 6, mtime=0))),
+    }
+
+
+def _base64(content: bytes) -> str:
+    return b64encode(content).decode()

@@ -1,12 +1,13 @@
 """LaTeX with booktabs. The same file compiles alone, and can be \\input in a paper."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from graphbench.report import findings, tables
 from graphbench.report.methods import methods
-from graphbench.report.summary import Summary
+from graphbench.report.summary import Section, Summary
 from graphbench.report.tables import Entry, Table
 from graphbench.text import printable
 
@@ -16,10 +17,23 @@ _OPENING = r"""% Compile this file alone, or \input it in a paper that loads boo
   \def\graphbenchbegin{}\def\graphbenchend{}
 \else
   \def\graphbenchbegin{\documentclass{article}\usepackage[margin=2cm]{geometry}%
-    \usepackage{booktabs}\extrafloats{500}\begin{document}}
+    \usepackage{booktabs,graphicx}\begin{document}}
   \def\graphbenchend{\end{document}}
 \fi
-\graphbenchbegin"""
+\graphbenchbegin
+\ifdefined\graphbenchbox\else\newsavebox\graphbenchbox\extrafloats{200}\fi
+% A table that is too wide for a column spans both. One too wide for that shrinks, given graphicx.
+\long\def\graphbenchtable#1#2#3{%
+  \sbox\graphbenchbox{\footnotesize\setlength\tabcolsep{4pt}#2}%
+  \def\graphbenchbody{\centering\caption{#1}\smallskip
+    \ifnum0\ifdim\wd\graphbenchbox>\linewidth\ifdefined\resizebox1\fi\fi>0
+      \resizebox{\linewidth}{!}{\usebox\graphbenchbox}\else\usebox\graphbenchbox\fi
+    \par\smallskip\footnotesize#3}%
+  \ifdim\wd\graphbenchbox>\columnwidth
+    \begin{table*}[tp]\graphbenchbody\end{table*}%
+  \else
+    \begin{table}[htbp]\graphbenchbody\end{table}%
+  \fi}"""
 _CHARACTERS = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},  # or \\ would take them for options
@@ -39,17 +53,16 @@ _CHARACTERS = {
     "–": "--",
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
-_CHARACTERS_ACROSS = 108
+_CHARACTERS_ACROSS = 120
 _NAME_WIDTH = 26  # a longer name is stacked
-_LINES_DOWN = 45
+_LINES_DOWN = 36
 
 
 def render(summary: Summary, full: bool) -> str:
     notes = " ".join(findings.footnotes(summary))
     blocks = [_OPENING]
     for section in summary.sections:
-        own_notes = findings.footnotes(replace(summary, sections=[section]))
-        blocks += _floats(tables.comparison(section, summary.statistic), " ".join(own_notes))
+        blocks += _floats(tables.comparison(section, summary.statistic), _notes(summary, section))
         for table in tables.details(section, summary.statistic, costs=True) if full else ():
             blocks += _floats(table, "")
     method = methods(summary)
@@ -67,7 +80,18 @@ def render(summary: Summary, full: bool) -> str:
     return "\n\n".join([*blocks, r"\graphbenchend"]) + "\n"
 
 
+def of_tables(summary: Summary, section: Section, chosen: Sequence[Table]) -> str:
+    floats = (each for table in chosen for each in _floats(table, _notes(summary, section)))
+    return "\n\n".join([_OPENING, *floats, r"\graphbenchend"]) + "\n"
+
+
+def _notes(summary: Summary, section: Section) -> str:
+    return " ".join(findings.footnotes(replace(summary, sections=[section])))
+
+
 def escape(text: str) -> str:
+    if re.fullmatch(r"[A-Za-z0-9 .,()]*", text):  # as most numbers are
+        return text
     return "".join(map(_character, unicodedata.normalize("NFC", printable(text))))
 
 
@@ -98,17 +122,14 @@ def _floats(table: Table, notes: str) -> Iterator[str]:
             alignment = "l" * part.labels + "r" * (len(part.header) - part.labels)
             yield "\n".join(
                 [
-                    r"\begin{table}[htbp]",
-                    rf"\centering\small\caption{{{escape(caption)}}}\smallskip",
+                    rf"\graphbenchtable{{{escape(caption)}}}{{%",
                     rf"\begin{{tabular}}{{{alignment}}}",
                     r"\toprule",
                     " & ".join(map(_name, part.header)) + r" \\",
                     r"\midrule",
                     "\n\\addlinespace\n".join(bodies),
                     r"\bottomrule",
-                    r"\end{tabular}",
-                    *([rf"\par\smallskip\footnotesize {escape(notes)}"] if notes else []),
-                    r"\end{table}",
+                    rf"\end{{tabular}}}}{{{escape(notes)}}}",
                 ]
             )
             caption = f"{table.title}, continued."

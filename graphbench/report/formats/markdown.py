@@ -2,7 +2,7 @@
 
 import re
 
-from graphbench.report import findings, tables
+from graphbench.report import findings, headline, tables
 from graphbench.report.cell import letters
 from graphbench.report.methods import methods
 from graphbench.report.summary import Summary
@@ -11,12 +11,14 @@ from graphbench.text import printable
 
 
 def render(summary: Summary, full: bool) -> str:
-    leads = []
+    leads, settling = [], []
     for section in summary.sections:
-        lead = findings.lead(section)
+        lead = headline.lead(section, summary.store)
         evidence = Entry(lead.evidence, marks=letters(set(lead.marks)))
         leads.append(f"- **{section.title}: {escape(lead.headline)}.** {_entry(evidence)}")
+        settling += [f"    {printable(lead.command)}"] if lead.command else []
     blocks = ["# Benchmark report", "\n".join(leads)]
+    blocks += ["To settle what is open:", "\n".join(settling)] * bool(settling)
     if problems := findings.problems(summary):
         lines = [f"- **{escape(each.status)}**: {escape(str(each))}" for each in problems]
         blocks += ["## Not ranked", "\n".join(lines)]

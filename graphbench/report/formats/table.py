@@ -11,7 +11,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from graphbench.report import findings, tables
+from graphbench.report import findings, headline, tables
 from graphbench.report.cell import letters
 from graphbench.report.methods import methods
 from graphbench.report.summary import Summary
@@ -44,24 +44,26 @@ def as_text(for_width: Callable[[int], RenderableType]) -> str:
 
 def report(summary: Summary, width: int, *, full: bool) -> Group:
     leads = []
+    settling: list[str] = []
     for section in summary.sections:
-        lead = findings.lead(section)
+        lead = headline.lead(section, summary.store)
         marks = f" [{letters(set(lead.marks))}]" if lead.marks else ""
         sentence = Text.assemble((printable(lead.headline), "bold"), ". ", printable(lead.evidence))
         leads.append((Text(section.title), sentence + marks))
-    parts: list[RenderableType] = [_hanging(leads), Text()]
+        settling += filter(None, [lead.command])
+    parts: list[RenderableType] = [_hanging(leads), *_commands("To settle it", settling), Text()]
     for section in summary.sections:
         parts += draw(tables.comparison(section, summary.statistic), width)
         for table in tables.details(section, summary.statistic, costs=True) if full else ():
             parts += draw(table, width, stacked=True)
     method = methods(summary)
     parts += [*_remarks(summary), Text("Methods", "bold"), Text(printable(method.paragraph))]
-    if method.commands:
-        parts += [Text(), Text("To repeat the measurement", "bold")]
-        parts += [
-            Text(printable(line), no_wrap=True, overflow="ignore") for line in method.commands
-        ]
-    return Group(*parts)
+    return Group(*parts, *_commands("To repeat the measurement", method.commands))
+
+
+def _commands(title: str, commands: Sequence[str]) -> list[Text]:
+    lines = [Text(printable(line), no_wrap=True, overflow="ignore") for line in commands]
+    return [Text(), Text(title, "bold"), *lines] if lines else []
 
 
 def after_a_run(summary: Summary, width: int) -> Group:

@@ -1,0 +1,152 @@
+"""Who is ahead at one algorithm, and whether that is clear, level, or not measured well enough."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, cast
+
+from graphbench.graph.sources import RULES
+from graphbench.plan.options import DEFAULT_MARGIN_PERCENT, Options
+from graphbench.report.cell import AGAINST_THE_BASELINE, Mark
+from graphbench.report.findings import OWN_CODE, interval, some
+from graphbench.report.grouping import Column
+from graphbench.report.metrics import RUN
+from graphbench.report.summary import Row, Section, ranking, speedup_of
+from graphbench.stats.speedup import CONFIDENCE, MIN_ROUNDS
+from graphbench.stats.verdict import Verdict, verdict_of
+from graphbench.text import counted, figure, listed
+
+_PRECISION_PERCENT = 2  # of two times, at which their ratio's interval fits within the margin
+
+
+@dataclass(frozen=True)
+class Lead:
+    standing: Literal["winner", "level", "unsettled", "none"]
+    headline: str
+    evidence: str
+    leader: Column | None = None  # by the estimate, however sure that is
+    marks: frozenset[Mark] = frozenset()
+    command: str | None = None  # that would settle it
+
+
+def lead(section: Section, store: str | None = None) -> Lead:
+    """Over the same graphs as the table's overall line."""
+    compared, rows, metric = section.compared, section.common, section.metric
+    if not compared:
+        return Lead("none", "Nothing to rank", f"No driver has a comparable {metric.noun}.")
+    if len(compared) == 1:
+        return Lead("none", f"Only {compared[0].name} is ranked", "It has no rival.")
+    if not rows:
+        return Lead("none", "No overall ranking", left_out(section))
+
+    first, *rivals = ranking(compared, rows)
+    verdicts = {rival: _verdict(first, rival, rows) for rival in rivals}
+    unsettled = [rival for rival in rivals if verdicts[rival] is Verdict.INCONCLUSIVE]
+    level = [rival for rival in rivals if verdicts[rival] is Verdict.SAME]
+    second = (unsettled or rivals)[0]
+    margin, marks = speedup_of(first, second, rows), _marks(first, second, rows)
+    sureness = f"{CONFIDENCE:.0%} interval {interval(margin)}"
+    if margin.interval is None:
+        sureness = f"{counted(margin.rounds, 'round')}, too few to say how sure"
+    gain = metric.lead.format(figure(margin.estimate))
+    evidence = f"{gain} {second.name} {_scope(section)} ({sureness})."
+    remarks = f"{_exceptions(section, first)}{f' {OWN_CODE}' * (first.is_own or second.is_own)}"
+    if not (unsettled or level):
+        return Lead("winner", f"{first.name} {metric.best}", evidence + remarks, first, marks)
+    evidence = f"{first.name}: {evidence}"
+    if not unsettled:
+        names = listed(column.name for column in (first, *level))
+        evidence += f" That is within {DEFAULT_MARGIN_PERCENT}% either way."
+        return Lead("level", f"{names} are level", evidence + remarks, first, marks)
+    evidence += " Other work disturbed the runs." * (Mark.DISTURBED in marks)
+    if unsettled[1:]:
+        evidence += f" Nor is it settled against {some([each.name for each in unsettled[1:]])}."
+    command = _settling(section, [first, *unsettled], store)
+    return Lead("unsettled", "Not measured well enough", evidence + remarks, first, marks, command)
+
+
+def left_out(section: Section) -> str:
+    graphs: dict[str, list[str]] = {}
+    for row, reason in section.left_out.items():
+        graphs.setdefault(reason, []).append(row.subject.name)
+    parts = [f"{listed(names)} ({reason})" for reason, names in graphs.items()]
+    return f"Left out: {'; '.join(parts)}." if parts else ""
+
+
+def _verdict(first: Column, rival: Column, rows: list[Row]) -> Verdict:
+    """It has to hold without the disturbed cells as well."""
+    calm = [r for r in rows if Mark.DISTURBED not in r.cells[first].marks | r.cells[rival].marks]
+    verdicts = {
+        verdict_of(speedup_of(first, rival, each) if each else None, DEFAULT_MARGIN_PERCENT / 100)
+        for each in ([rows, calm] if calm != rows else [rows])
+    }
+    return verdicts.pop() if len(verdicts) == 1 else Verdict.INCONCLUSIVE
+
+
+def _marks(first: Column, second: Column, rows: list[Row]) -> frozenset[Mark]:
+    return frozenset(
+        mark
+        for ours, theirs in ((row.cells[first], row.cells[second]) for row in rows)
+        for mark in (ours.marks | theirs.marks) - AGAINST_THE_BASELINE
+        | ours.differences_from(theirs)
+    )
+
+
+def _scope(section: Section) -> str:
+    rows = section.common
+    if len(section.rows) == 1:
+        return f"on {rows[0].subject.name}"
+    return f"over {len(rows)}{f' of {len(section.rows)}' * bool(section.left_out)} graphs"
+
+
+def _exceptions(section: Section, first: Column) -> str:
+    def beaten(rows: list[Row]) -> list[str]:
+        return [row.subject.name for row in rows if row.ranking[:1] not in ([], [first])]
+
+    said = ""
+    if within := beaten(section.common):
+        said += f" Another is ahead on {len(within)} of them."
+    if section.left_out:
+        names = some([row.subject.name for row in section.left_out])
+        said += f" Left out, for want of every driver: {names}"
+        outside = beaten([*section.left_out])
+        said += f"; another is ahead on {some(outside)}." if outside else "."
+    return said
+
+
+def _settling(section: Section, columns: list[Column], store: str | None) -> str | None:
+    """Its rounds have to pool with those there are, so there is none where they could not."""
+    cells = [row.cells[column] for row in section.common for column in columns]
+    records, first = [cell.records[0] for cell in cells], cells[0].records[0]
+    if not all(r.command and r.graph.origin and r.made_by == "run" for r in records):
+        return None
+    is_disturbed = any(Mark.DISTURBED in cell.marks for cell in cells)
+    sources = list(dict.fromkeys(str(each.source) for each in cells[0].records))
+    commands = []
+    for threads, label in dict.fromkeys((each.threads, each.label) for each in records):
+        own = [each for each in records if (each.threads, each.label) == (threads, label)]
+        options = Options(
+            drivers=list(dict.fromkeys(each.setting for each in own)),
+            algorithms=[section.algorithm],
+            graphs=list(dict.fromkeys(each.graph.origin for each in own)),
+            source=sources if first.source_rule in ("named", "published") else (),
+            sources=len(sources) if sources[1:] and first.source_rule in RULES else None,
+            warmup=first.protocol.warmup,
+            runs=first.protocol.runs,
+            rounds=max(MIN_ROUNDS, 2 * max(t.rounds for cell in cells if (t := cell.timing))),
+            precision=_PRECISION_PERCENT if section.metric is RUN else None,
+            threads=threads,
+            device=first.protocol.device,
+            weights=cast(Any, first.weights or "file"),
+            undirected=first.graph.made_undirected,
+            seed=first.seed,
+            label=label,
+            config=Path(first.protocol.config) if first.protocol.config else None,
+        )
+        # Disturbed rounds would stay in the pool.
+        where = "quiet.db" if is_disturbed else store
+        more = ["--resume", *(["--store", where] if where else [])]
+        commands.append(f"{options.as_command(with_defaults=False)} {shlex.join(more)}")
+    return " && ".join(commands)

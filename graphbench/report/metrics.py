@@ -1,0 +1,77 @@
+"""What a report ranks by. Each metric turns a cell's records into samples for the one estimator."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from graphbench.results.record import Record
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    noun: str
+    sampled: Callable[[list[Record]], list[Record]]  # with its values in place of their times
+    definition: str = ""
+    unit: str = "ms"
+    ratio: str = "speed-up"
+    best: str = "is fastest"
+    lead: str = "{}× the speed of"
+
+
+def _first_answers(records: list[Record]) -> list[Record]:
+    """Only a round's first case is cold."""
+    firsts = {(each.run, each.round): each for each in reversed(records)}
+    return [
+        replace(
+            each, times_ms=[start_ms + (each.warmup_ms or each.times_ms)[0]], disturbed=_all(each)
+        )
+        for each in reversed(firsts.values())
+        if (start_ms := _start_ms(each)) is not None
+    ]
+
+
+def _start_ms(record: Record) -> float | None:
+    """A program reads and builds in every invocation: that is all of it but its runs."""
+    if record.build_ms is not None or record.elapsed_ms is None:
+        return record.build_ms
+    samples = [*record.warmup_ms, *record.times_ms]
+    return max(0, record.elapsed_ms - sum(samples)) / (len(samples) if record.cold else 1)
+
+
+def _all(record: Record) -> list[int]:
+    """Nothing is known of the start itself, so it counts as disturbed if the runs stayed so."""
+    return [0] * (3 * len(record.disturbed or ()) >= len(record.times_ms))
+
+
+def _peaks(records: list[Record]) -> list[Record]:
+    return [
+        replace(each, times_ms=[each.peak_memory_bytes / 1e6], disturbed=None)
+        for each in records
+        if each.peak_memory_bytes
+    ]
+
+
+RUN = Metric("run", "time", list)
+FIRST_ANSWER = Metric(
+    "first-answer",
+    "time to the first answer",
+    _first_answers,
+    "The time to the first answer is loading the graph into the system, building it, and one cold "
+    "run, once a round. For a program that is a whole invocation less its further runs, and so "
+    "includes reading its file and writing or checking its answer.",
+    best="answers first",
+)
+MEMORY = Metric(
+    "memory",
+    "peak memory",
+    _peaks,
+    "Peak memory is the most that was resident in the host's memory. For a library it includes "
+    "Python and the canonical graph.",
+    "MB",
+    "saving",
+    "needs the least memory",
+    "{}× less than",
+)
+METRICS = {each.name: each for each in (RUN, FIRST_ANSWER, MEMORY)}

@@ -1,0 +1,112 @@
+"""Headlines, bold type, tables and plots agree, by every metric."""
+
+import shlex
+from dataclasses import replace
+from statistics import geometric_mean
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from matplotlib.figure import Figure
+from support import record, rounds, store
+
+from graphbench import Status, summarize
+from graphbench.report import headline, plots, summary, tables
+
+FATES = [Status.VERIFIED] * 8 + [
+    Status.PARTIAL,
+    Status.WRONG,
+    Status.TIMEOUT,
+    Status.UNCHECKED,
+    None,
+]
+
+
+def random_study(chance):
+    graphs, count = "ghi"[: chance.randint(1, 3)], chance.choice([1, 3, 4])
+    for driver in "abcd"[: chance.randint(2, 4)]:
+        scale, noise = chance.choice([1, 1.02, 2, 9]), chance.choice([0.001, 0.5])
+        for graph in graphs:
+            status, disturbed = chance.choice(FATES), [0] * (chance.random() < 0.1)
+            for source in range(chance.choice([2] * 9 + [1])) if status else ():
+                times = [scale * chance.lognormvariate(0, noise) for _ in range(count)]
+                facts = {"status": status, "source": source, "disturbed": disturbed}
+                yield from rounds(driver, times, graph=graph, **facts)
+
+
+@settings(max_examples=150)
+@given(st.randoms(use_true_random=True), st.sampled_from(["run", "first-answer"]))
+def test_nothing_in_a_report_disagrees_about_who_is_ahead(chance, metric):
+    for section in summary.summarize(list(random_study(chance)), metric=metric).sections:
+        lead, table = headline.lead(section), tables.comparison(section, "median")
+        for row, [line, *_] in zip(section.rows, table.groups, strict=False):
+            times = {c: cell.timing.time_ms for c, cell in row.cells.items() if cell.ranked}
+            bold = [c for c, e in zip(section.columns, line[2:], strict=True) if e.tone == "best"]
+            assert bold in ([], [min(times, key=times.get, default=None)])
+            assert (
+                row in section.common
+                or len(section.compared) < 2
+                or row.subject.name in (table.caption + lead.evidence)
+            )
+        if not lead.leader:
+            continue
+        gains = {c: getattr(section.overall(c), "estimate", 1) for c in section.compared}
+        assert gains[lead.leader] == pytest.approx(max(gains.values()))
+        for column, gain in gains.items():
+            each = [getattr(row.cells[column].speedup, "estimate", 1) for row in section.common]
+            assert gain == pytest.approx(geometric_mean(each))
+        last = zip(section.columns, table.groups[-1][0][2:], strict=True)
+        bold = [column for column, entry in last if entry.tone == "best"]
+        assert bold == [lead.leader] or (not bold and lead.standing != "winner")
+        if lead.standing == "winner":
+            for rival in set(section.compared) - {lead.leader}:
+                assert section.over(rival).overall(lead.leader).interval[0] > 1
+        if chance.random() < 0.1:
+            axes = Figure().add_subplot()
+            columns = plots._speedups(axes, section, "")
+            drawn = [line.get_xdata()[-1] for line in axes.lines[: len(columns)]]
+            assert drawn == pytest.approx([gains[column] for column in columns])
+
+
+def test_the_command_that_it_offers_adds_to_the_very_cells_in_doubt(cli, scripted):
+    scripted("a", "ms=10")
+    scripted("b", "ms=20")
+    cli("run --driver a,b --algo tc --graph karate --label x --runs 2 --store s.db")
+    [before] = cli("report --json --store s.db").json["algorithms"]
+    assert cli("", *shlex.split(before["settled_by"])[1:]).code == 0
+    [after] = cli("report --json --store s.db").json["algorithms"]
+    assert (before["standing"], after["fastest"], after["settled_by"]) == ("unsettled", "a", None)
+
+
+def two_kinds():
+    """One starts slowly and runs fast. Only a round's first source is cold."""
+    quick = record("quick", [10], warmup_ms=[20], build_ms=80.0, peak_memory_bytes=10**8)
+    heavy = record("heavy", [1], warmup_ms=[5], build_ms=995.0, peak_memory_bytes=4 * 10**8)
+    return [
+        quick,
+        replace(quick, id="2", source=2),
+        heavy,
+        replace(heavy, id="4", source=2, warmup_ms=[1]),
+    ]
+
+
+def test_the_first_answer_is_building_and_one_cold_run_and_says_when_a_build_pays_off():
+    program = record("program", [2, 2], warmup_ms=[6], build_ms=None, elapsed_ms=310.0)
+    quick, heavy = summarize(two_kinds(), metric="first-answer")
+    assert (quick["value"], heavy["value"], heavy["speedup"]) == (100, 1000, pytest.approx(0.1))
+    assert (quick["pays_off_at"], heavy["pays_off_at"]) == (None, 101)
+    assert summarize([program], metric="first-answer")[0]["time_ms"] == 306
+
+
+def test_memory_is_ranked_where_it_is_known():
+    unknown = record("unknown", peak_memory_bytes=None)
+    cells = summarize([*two_kinds(), unknown], metric="memory")
+    assert [(c["value"], c["speedup"]) for c in cells] == [(100, 1), (400, 0.25), (None, None)]
+    assert cells[0]["time_ms"] == 10
+
+
+@pytest.mark.parametrize("name", ["table", "markdown", "csv", "json", "latex"])
+@pytest.mark.parametrize(("metric", "value"), [("first-answer", "100"), ("memory", "400")])
+def test_every_format_takes_every_metric(cli, name, metric, value):
+    store([*two_kinds(), record("unknown", peak_memory_bytes=None, build_ms=None)])
+    assert value in cli(f"report --full --format {name} --metric {metric}").out
