@@ -124,6 +124,8 @@ def _settling(section: Section, columns: list[Column], store: str | None) -> str
         return None
     is_disturbed = any(Mark.DISTURBED in cell.marks for cell in cells)
     sources = list(dict.fromkeys(str(each.source) for each in cells[0].records))
+    # A graph without weights of its own is on record as random, whatever was asked for.
+    weights = min((each.weights or "file" for each in records), key="random".__eq__)
     commands = []
     for threads, label in dict.fromkeys((each.threads, each.label) for each in records):
         own = [each for each in records if (each.threads, each.label) == (threads, label)]
@@ -139,7 +141,7 @@ def _settling(section: Section, columns: list[Column], store: str | None) -> str
             precision=_PRECISION_PERCENT if section.metric is RUN else None,
             threads=threads,
             device=first.protocol.device,
-            weights=cast(Any, first.weights or "file"),
+            weights=cast(Any, weights),
             undirected=first.graph.made_undirected,
             seed=first.seed,
             label=label,
