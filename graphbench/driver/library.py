@@ -58,7 +58,7 @@ class LibraryDriver(Driver):
             self.synchronize()
             samples_ms.append((perf_counter_ns() - start) / 1e6)
             disturbances.append(disturbance.since(before))
-            peak_bytes = _peak_memory_bytes() if len(samples_ms) == warmup + runs else None
+            peak_bytes = own_peak_bytes() if len(samples_ms) == warmup + runs else None
             answers.add(self.answer(result))
             del result  # freeing it is no part of the next run
         return Measurement(
@@ -73,7 +73,7 @@ class LibraryDriver(Driver):
         )
 
 
-def _peak_memory_bytes() -> int:
+def own_peak_bytes() -> int:
     if sys.platform == "linux":  # where getrusage would include the peak of the parent process
         return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -33,6 +33,9 @@ from graphbench.driver.interface import (
     Problem,
     Unavailable,
 )
+from graphbench.driver.library import own_peak_bytes
+
+MEMORY_IS_A_BOUND = "its peak memory is below that of the process that starts it, and not known"
 
 _LEAST_ROOM_BYTES = 1 << 16
 
@@ -195,6 +198,7 @@ class ProcessDriver(Driver):
             samples_ms += reading.samples_ms
             disturbances += [self._disturbance] * count
             answers.add(reading.answer)
+        floor_bytes = own_peak_bytes()  # which a child's count starts from
         yield Measurement(
             warmup_ms=samples_ms[:warmup],
             times_ms=samples_ms[warmup:],
@@ -204,7 +208,7 @@ class ProcessDriver(Driver):
             clock=reading.clock,
             peak_memory_bytes=self._peak_bytes or None,
             cold=cold,
-            notes=reading.notes,
+            notes=(*reading.notes, *[MEMORY_IS_A_BOUND] * (0 < self._peak_bytes <= floor_bytes)),
         )
 
     def _invoke(

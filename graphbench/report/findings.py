@@ -39,13 +39,17 @@ def problems(summary: Summary) -> list[Unranked]:
         if not cell.has_rank:
             graphs = places[cell.status, column.name, cell.detail]
             graphs.setdefault(row.subject.name, []).append(section.algorithm)
-    found = []
+    drivers: dict[tuple[Status, str, str], list[str]] = defaultdict(list)
     for (status, driver, detail), graphs in places.items():
         alike: dict[str, list[str]] = defaultdict(list)
         for graph, algorithms in graphs.items():
             alike[listed(algorithms)].append(graph)
         where = "; ".join(f"{what} on {some(names)}" for what, names in alike.items())
-        found.append(Unranked(status, driver, where, detail))
+        drivers[status, where, detail].append(driver)
+    found = [
+        Unranked(status, listed(names), where, detail)
+        for (status, where, detail), names in drivers.items()
+    ]
     return sorted(found, key=lambda problem: -SEVERITY[problem.status])
 
 

@@ -110,7 +110,7 @@ def _exceptions(section: Section, first: Column) -> str:
         said += f" Another is ahead on {len(within)} of them."
     if section.left_out:
         names = some([row.subject.name for row in section.left_out])
-        said += f" Left out, for want of every driver: {names}"
+        said += f" Left out, where some driver has no figure: {names}"
         outside = beaten([*section.left_out])
         said += f"; another is ahead on {some(outside)}." if outside else "."
     return said

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from graphbench.results.record import Record
+from graphbench.results.record import Record, known_peak_bytes
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ def _all(record: Record) -> list[int]:
 
 def _peaks(records: list[Record]) -> list[Record]:
     return [
-        replace(each, times_ms=[each.peak_memory_bytes / 1e6], disturbed=None)
+        replace(each, times_ms=[known_peak_bytes(each) / 1e6], disturbed=None)
         for each in records
-        if each.peak_memory_bytes
+        if known_peak_bytes(each)
     ]
 
 

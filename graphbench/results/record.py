@@ -10,6 +10,7 @@ import msgspec
 
 from graphbench.driver.interface import Clock, Told
 from graphbench.driver.parameters import Setting, Value
+from graphbench.driver.process import MEMORY_IS_A_BOUND
 from graphbench.status import Status
 
 BUSY_CORES = 0.5  # taken by other work, from which on a machine counts as busy
@@ -154,6 +155,11 @@ def is_ranked(record: Record, *, unchecked_too: bool) -> bool:
     is_unchecked = record.status is Status.UNCHECKED and bool(record.times_ms)
     is_taken = unchecked_too and is_unchecked and UNSETTLED not in record.detail
     return record.status.ranked or is_taken
+
+
+def known_peak_bytes(record: Record) -> float:
+    """Or 0."""
+    return 0 if MEMORY_IS_A_BOUND in record.notes else record.peak_memory_bytes or 0
 
 
 def contradiction(samples_ms: Sequence[float], wall_ms: float = _A_CENTURY_MS) -> str:

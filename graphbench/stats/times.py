@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, median
 
-from graphbench.results.record import Record
+from graphbench.results.record import Record, known_peak_bytes
 
 Source = int | str | None
 Statistic = Callable[[Sequence[float]], float]
@@ -105,7 +105,7 @@ class Samples:
             warmup_ms=fmean(warmups) if warmups else None,
             build_ms=median(builds) if builds else None,
             mteps=_mteps(edges, time_ms),
-            peak_memory_bytes=max(each.peak_memory_bytes or 0 for each in self._records) or None,
+            peak_memory_bytes=max(map(known_peak_bytes, self._records)) or None,
             device_memory_bytes=max(r.device_memory_bytes or 0 for r in self._records) or None,
             sources=len(groups),
             rounds=self.rounds(self.sources),

@@ -110,3 +110,9 @@ def test_memory_is_ranked_where_it_is_known():
 def test_every_format_takes_every_metric(cli, name, metric, value):
     store([*two_kinds(), record("unknown", peak_memory_bytes=None, build_ms=None)])
     assert value in cli(f"report --full --format {name} --metric {metric}").out
+
+
+def test_a_small_programs_memory_is_not_taken_for_its_starters(cli, scripted):
+    scripted("small", "ms=1")
+    cli("run --driver small --algo tc --graph karate")
+    assert cli("report --metric memory --json").json["cells"][0]["value"] is None

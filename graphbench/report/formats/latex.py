@@ -53,7 +53,7 @@ _CHARACTERS = {
     "–": "--",
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
-_CHARACTERS_ACROSS = 120
+_CHARACTERS_ACROSS = 140
 _NAME_WIDTH = 26  # a longer name is stacked
 _LINES_DOWN = 36
 
@@ -76,6 +76,7 @@ def render(summary: Summary, full: bool) -> str:
         blocks.append(r"\noindent To repeat the measurement:")
     for command in method.commands:
         straight = escape(command).replace("'", r"\textquotesingle{}")
+        straight = re.sub(r"(?<=[/,])", r"\\allowbreak{}", straight)
         blocks.append(rf"\begin{{flushleft}}\small\ttfamily {straight}\end{{flushleft}}")
     return "\n\n".join([*blocks, r"\graphbenchend"]) + "\n"
 

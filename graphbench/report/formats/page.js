@@ -59,7 +59,9 @@ async function show() {
   const evidence = opened && (await bundleOf(opened)).evidence[chosen.get("cell")];
   if (typeof evidence !== "string") return dialog.close();
   dialog.querySelector("div").innerHTML = evidence;
-  if (!dialog.open) dialog.showModal();
+  if (dialog.open) return;
+  opened.querySelector(`[value="${chosen.get("cell")}"]`)?.focus(); // where closing returns to
+  dialog.showModal();
 }
 
 async function save(button) {
