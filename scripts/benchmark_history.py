@@ -38,7 +38,7 @@ def _trial(seed: int) -> tuple[bool, int]:
     with TemporaryDirectory() as name:
         folder = Path(name)
         _commit_all(folder, planted)
-        line = f"history mine HEAD~{_COMMITS - 1}..HEAD --graph kron:14 --json"
+        line = f"history mine HEAD~{_COMMITS - 1}..HEAD --graph kron:13 --budget 60 --json"
         places = {"GRAPHBENCH_CACHE": f"{folder}/cache", "BUILDS": f"{folder}/builds"}
         outcome = subprocess.run(
             [sys.executable, "-m", "graphbench", *line.split()],

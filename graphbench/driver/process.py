@@ -35,8 +35,6 @@ from graphbench.driver.interface import (
 )
 from graphbench.driver.library import own_peak_bytes
 
-MEMORY_IS_A_BOUND = "its peak memory is below that of the process that starts it, and not known"
-
 _LEAST_ROOM_BYTES = 1 << 16
 
 
@@ -208,7 +206,8 @@ class ProcessDriver(Driver):
             clock=reading.clock,
             peak_memory_bytes=self._peak_bytes or None,
             cold=cold,
-            notes=(*reading.notes, *[MEMORY_IS_A_BOUND] * (0 < self._peak_bytes <= floor_bytes)),
+            notes=reading.notes,
+            peak_is_a_bound=0 < self._peak_bytes <= floor_bytes,
         )
 
     def _invoke(

@@ -13,20 +13,18 @@ from graphbench.driver.interface import OutOfMemory, TimedOut
 from graphbench.errors import InputError
 from graphbench.measure import answers
 from graphbench.measure.checking import Checks
-from graphbench.measure.recording import Session, failed, with_retakes
+from graphbench.measure.recording import Session, failed
 from graphbench.measure.references import References
+from graphbench.measure.restoring import Restorer
+from graphbench.measure.retaking import Retakes
 from graphbench.measure.side import Side, Workers
 from graphbench.memory import usable_bytes
 from graphbench.plan.observer import Observer
 from graphbench.plan.rounds import Round, Schedule, Turn
 from graphbench.plan.systems import Systems
 from graphbench.results.record import Record, contradiction
-from graphbench.status import Status
 from graphbench.text import figure
 
-_TRIES_AT_A_LOST_CACHE = 4
-_MOST_RETAKES = 100
-_STEADY_LOAD = 5  # cases in a row that stay disturbed
 _ROOM_FOR_TWO = 2.5  # times what one holds once its graph is built
 
 
@@ -44,7 +42,8 @@ class Loop:
     def __post_init__(self) -> None:
         self._references = References(self.systems, self.observer)
         self._compiled: set[tuple[str, str]] = set()
-        self._failures_in_a_row = 0
+        self._restorer = Restorer(self.systems, self._references, self.observer, self.not_counting)
+        self._retakes = Retakes(self.clock)
         self._tracebacks: set[str] = set()
         self._start: float | None = None
 
@@ -58,32 +57,9 @@ class Loop:
         with closing(Workers(self.systems.servers)) as workers:
             for rounds in schedule:
                 with self.not_counting():
-                    self._restoring(rounds, partial(self._references.prepare, rounds))
+                    self._restorer.keeping(rounds, partial(self._references.prepare, rounds))
                 for each in rounds:
-                    self._restoring([each], partial(self._perform, each, workers))
-
-    def _restoring(self, rounds: Sequence[Round], act: Callable[[], None]) -> None:
-        """What has gone from the cache is made again, and no driver is blamed for it."""
-        for tries_left in reversed(range(_TRIES_AT_A_LOST_CACHE)):
-            try:
-                return act()
-            except (OSError, InputError):
-                if not (tries_left and (lost := [r for r in rounds if not self._is_intact(r)])):
-                    raise
-            self.observer.once("Files have gone from the cache, and are being made again.")
-            with self.not_counting():
-                for each in lost:
-                    each.workload.restore(self.observer)
-                    self._references.forget(each.workload)
-                    for system in (system for system in each.systems if system.origin.cached):
-                        self.systems.restore(each.plan, system)
-                    if each.is_pair:
-                        each.records.clear()
-                self._references.prepare(lost)
-        return None
-
-    def _is_intact(self, each: Round) -> bool:
-        return each.is_intact and self._references.is_intact(each.workload)
+                    self._restorer.keeping([each], partial(self._perform, each, workers))
 
     def _perform(self, each: Round, workers: Workers) -> None:
         if not each.plan.is_for_verdicts:
@@ -106,7 +82,7 @@ class Loop:
                 if not each.are_together:
                     sides[1 - turn.side].close()
                 record = self._take(turn, sides[turn.side], checks[turn.side])
-                if not (record.status.ranked or self._is_intact(each)):
+                if not (record.status.ranked or self._restorer.is_intact(each)):
                     raise InputError("the cache keeps being deleted. Stop that, and add --resume.")
                 each.records[turn.side, turn.source] = record
                 if not each.is_pair:
@@ -136,27 +112,12 @@ class Loop:
             side.prepare()
 
     def _take(self, turn: Turn, side: Side, checks: Checks) -> Record:
-        """With its disturbed runs taken again. Once that keeps failing, it is tried only once."""
         if not (side.worker or side.failure):  # as after a source that cost a worker its life
             self._get_ready([side])
         record = side.round.records.get((turn.side, turn.source))
         record = record or self.session.begin(side, turn.source)
-        earlier, record = len(record.disturbed or ()), self._run(record, turn, side, checks)
-        if turn.patience_s is None:
-            return record
-        end = self.clock() + turn.patience_s * (self._failures_in_a_row < _STEADY_LOAD)
-        for _ in range(_MOST_RETAKES):
-            missing = len(record.disturbed or ()) - earlier
-            if missing <= 0 or record.status is Status.WRONG:
-                self._failures_in_a_row = 0
-                return record
-            again = turn._replace(warmup=turn.warmup * side.system.traits.is_process, runs=missing)
-            retaken = self._run(record, again, side, checks)
-            record = with_retakes(record, retaken) if retaken.times_ms else retaken
-            if self.clock() > end:
-                break
-        self._failures_in_a_row += 1
-        return record
+        run = partial(self._run, side=side, checks=checks)
+        return self._retakes.taken(record, turn, run, is_program=side.system.traits.is_process)
 
     def _run(self, record: Record, turn: Turn, side: Side, checks: Checks) -> Record:
         each, workload, source = side.round, side.workload, turn.source

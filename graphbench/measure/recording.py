@@ -62,28 +62,13 @@ class Session:
             warmup_ms=[*record.warmup_ms, *map(float, measurement.warmup_ms)],
             times_ms=[*record.times_ms, *map(float, measurement.times_ms)],
             peak_memory_bytes=measurement.peak_memory_bytes,
+            peak_is_a_bound=measurement.peak_is_a_bound,
             device_memory_bytes=measurement.device_memory_bytes,
             clock=measurement.clock,
             cold=measurement.cold,
             notes=list(dict.fromkeys([*measurement.notes, *record.notes])),
             gpu=record.gpu if record.times_ms else self.conditions.gpu(record.protocol.device),
         )
-
-
-def with_retakes(record: Record, retaken: Record) -> Record:
-    """`retaken` has further runs. Each clean one takes the place of a disturbed one."""
-    times, marked = retaken.times_ms, set(retaken.disturbed or ())
-    clean = [place for place in range(len(record.times_ms), len(times)) if place not in marked]
-    replaced = (record.disturbed or [])[::-1][: len(clean)]
-    kept = [place for place in (*range(len(record.times_ms)), *clean) if place not in replaced]
-    return replace(
-        retaken,
-        warmup_ms=record.warmup_ms,
-        elapsed_ms=record.elapsed_ms,
-        times_ms=[times[place] for place in kept],
-        disturbed=[index for index, place in enumerate(kept) if place in marked],
-        set_aside_ms=[*record.set_aside_ms, *(times[p] for p in sorted(marked.difference(kept)))],
-    )
 
 
 def failed(record: Record, failure: Failure, fault: str) -> Record:

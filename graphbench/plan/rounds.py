@@ -51,11 +51,6 @@ class Round:
         return f"{step}, round {self.number}{of_all}" if max(self.number, rounds) > 1 else step
 
     @property
-    def is_intact(self) -> bool:
-        folders = (system.origin.cached for system in self.systems)
-        return self.workload.is_intact and all(each.exists() for each in folders if each)
-
-    @property
     def is_pair(self) -> bool:
         return len(self.systems) > 1
 

@@ -7,11 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from graphbench import algorithms
-from graphbench.driver.process import MEMORY_IS_A_BOUND
 from graphbench.graph.sources import RULES
 from graphbench.report.cell import Mark
 from graphbench.report.findings import OWN_CODE
-from graphbench.report.metrics import MEMORY
 from graphbench.report.summary import Summary
 from graphbench.results.record import BUSY_CORES, Machine, Record
 from graphbench.stats.speedup import CONFIDENCE, MIN_ROUNDS
@@ -218,8 +216,7 @@ def _remarks(summary: Summary) -> Iterable[str]:
         record = cell.records[-1]
         graphs[column.name, record.problem].add(record.graph.name)
         rule = [f"it {record.stopping_rule}"] if record.stopping_rule else []
-        untold = (*record.graph.notes, *[MEMORY_IS_A_BOUND] * (summary.metric is not MEMORY))
-        for remark in (*(note for note in record.notes if note not in untold), *rule):
+        for remark in (*(note for note in record.notes if note not in record.graph.notes), *rule):
             said[column.name, remark].append(record)
     clauses: dict[tuple[str, str], list[str]] = defaultdict(list)
     for (driver, remark), records in said.items():

@@ -10,7 +10,6 @@ import msgspec
 
 from graphbench.driver.interface import Clock, Told
 from graphbench.driver.parameters import Setting, Value
-from graphbench.driver.process import MEMORY_IS_A_BOUND
 from graphbench.status import Status
 
 BUSY_CORES = 0.5  # taken by other work, from which on a machine counts as busy
@@ -19,7 +18,8 @@ EMULATED = "the device is emulated, so its times mean nothing and are not ranked
 
 _A_CENTURY_MS = 3e12
 _LEAST_MS = 1e-12
-_ROUNDING_MS = 1000  # for a program that prints whole seconds
+_GRACE_MS = 1000
+_COARSE_MS = (10, 100, 1000)  # what a program may round each time up to
 
 
 def is_emulator(device: str | None) -> bool:
@@ -95,6 +95,7 @@ class Record:
     build_ms: float | None = None
     edges: int | None = None
     peak_memory_bytes: int | float | None = None
+    peak_is_a_bound: bool = False
     device_memory_bytes: int | float | None = None
     clock: Clock | None = None
     cold: bool = False
@@ -159,14 +160,15 @@ def is_ranked(record: Record, *, unchecked_too: bool) -> bool:
 
 def known_peak_bytes(record: Record) -> float:
     """Or 0."""
-    return 0 if MEMORY_IS_A_BOUND in record.notes else record.peak_memory_bytes or 0
+    return 0 if record.peak_is_a_bound else record.peak_memory_bytes or 0
 
 
 def contradiction(samples_ms: Sequence[float], wall_ms: float = _A_CENTURY_MS) -> str:
     """Why these cannot be the times of runs that all ended within `wall_ms`, if they cannot."""
     if odd := [each for each in samples_ms if not (each == 0 or each > _LEAST_MS)]:
         return f"it reported an impossible time, {odd[0]:g} ms"
-    if (total_ms := sum(samples_ms)) <= 1.1 * wall_ms + _ROUNDING_MS:
+    rounding_ms = sum(max(step * (ms % step == 0) for step in _COARSE_MS) for ms in samples_ms)
+    if (total_ms := sum(samples_ms)) <= 1.1 * wall_ms + rounding_ms + _GRACE_MS:
         return ""
     wall = f", in {wall_ms:,.0f} ms by the wall clock" * (wall_ms < _A_CENTURY_MS)
     return (
@@ -177,6 +179,8 @@ def contradiction(samples_ms: Sequence[float], wall_ms: float = _A_CENTURY_MS) -
 
 def believed(record: Record) -> Record:
     """As a failure, if a store holds times that no run can have had."""
-    if fault := contradiction([*record.warmup_ms, *record.times_ms]):
+    samples = [*record.warmup_ms, *record.times_ms]
+    is_usual = not samples or (min(samples) > _LEAST_MS and sum(samples) < _A_CENTURY_MS)
+    if not is_usual and (fault := contradiction(samples)):
         return replace(record, status=Status.CRASHED, detail=fault, warmup_ms=[], times_ms=[])
     return record

@@ -42,7 +42,7 @@ def test_a_record_and_the_methods_say_how_many_answers_were_checked(cli, scripte
         6,
         1,
     ]
-    assert "7 of the 12 ranked runs" in cli("report --json").json["methods"]
+    assert "7 of the 12 verified or partial runs" in cli("report --json").json["methods"]
 
 
 @pytest.mark.parametrize(
