@@ -19,7 +19,7 @@ from targets import Target, conclude
 
 _COMMITS = 64
 _BUILD = 'build = "echo >> $BUILDS; cc -O2 -o my_bfs my_bfs.c"\n'
-_SOURCE_DEPTH = "depth[source] = 0"
+_SOURCE_DEPTH = "atoi(argv[2])] = 0"
 
 
 def main() -> None:
@@ -38,7 +38,7 @@ def _trial(seed: int) -> tuple[bool, int]:
     with TemporaryDirectory() as name:
         folder = Path(name)
         _commit_all(folder, planted)
-        line = f"history mine HEAD~{_COMMITS - 1}..HEAD --graph kron:13 --budget 60 --json"
+        line = f"history mine HEAD~{_COMMITS - 1}..HEAD --graph kron:13 --budget 120 --json"
         places = {"GRAPHBENCH_CACHE": f"{folder}/cache", "BUILDS": f"{folder}/builds"}
         outcome = subprocess.run(
             [sys.executable, "-m", "graphbench", *line.split()],
@@ -66,7 +66,7 @@ def _commit_all(folder: Path, planted: dict[int, str]) -> None:
     for number in range(_COMMITS):
         factor *= {"slower": 1.2, "faster": 1 / 1.2}.get(planted.get(number, ""), 1)
         if planted.get(number) == "wrong":
-            source = source.replace(_SOURCE_DEPTH, "depth[source] = 1")
+            source = source.replace(_SOURCE_DEPTH, "atoi(argv[2])] = 1")
         (folder / "my_bfs.c").write_text(f"{slowed(source, factor)}/* {number} */\n")
         git("add", ".")
         git("commit", "--message", str(number))
