@@ -21,7 +21,7 @@ def of_system(error: OSError) -> InputError:
     place = f" ({error.filename})" if error.filename else ""
     return InputError(
         f"the system refused: {error.strerror or error}{place}. Check free space, permissions and "
-        "limits. Whatever had finished is stored, and `run --resume` goes on from there."
+        "limits. Whatever had finished is stored."
     )
 
 

@@ -106,6 +106,8 @@ def caveats(base: Record, variant: Record) -> tuple[str, ...]:
         "the two clocks do not cover the same work": (
             (base.clock and base.clock.kind) != (variant.clock and variant.clock.kind)
         ),
+        "the two are the same commit": base.versions.get("commit", 0)
+        == variant.versions.get("commit"),
         "the stopping rules differ": base.stopping_rule != variant.stopping_rule,
         "some samples are cold": base.cold or variant.cold,
         "the two were measured on different machines": base.machine.id != variant.machine.id,

@@ -57,6 +57,7 @@ class Pairs:
     terms: Terms
     played: list[Pair] = field(default_factory=list)
     are_together: bool = True
+    why_unpaced: str = "not both are tables that pass {runs}"
 
     def __post_init__(self) -> None:
         self.are_programs = all(system.traits.is_process for system in self.systems)
@@ -86,10 +87,7 @@ class Pairs:
             )
         if found.detail or (self.are_together and (self.is_paced or not self.are_programs)):
             return found
-        note = (
-            "the programs could not alternate single runs, which is noisier. For that, a table has "
-            "to pass {runs}, and its program print nothing between two times"
-        )
+        note = f"the programs could not alternate single runs, which is noisier: {self.why_unpaced}"
         if not self.are_together:
             note = "the two did not fit in memory together, and took turns"
         return replace(found, notes=(*found.notes, note))
@@ -142,6 +140,8 @@ class Pair(Round):
     def _falls_back(self, status: Status) -> bool:
         """Where a failure may be the pair's own doing, it is taken back for a plainer pair."""
         if status is Status.UNSUPPORTED and self.of.is_paced:
+            causes = (r.detail for r in self.records.values() if r.status is status)
+            self.of.why_unpaced = next(causes, "one could not be held")
             self.of.is_paced = False
         elif status is Status.OUT_OF_MEMORY and self.are_together:
             self.of.is_paced = self.of.are_together = False

@@ -142,7 +142,10 @@ class Timeline:
     def _system(self, place: int) -> System:
         setting = replace(self._setting, driver=f"{self._setting.driver}@{self.commits[place]}")
         with self._loop.not_counting():
-            return self._loop.systems.named(self._plan, [setting])[0]
+            [system] = self._loop.systems.named(self._plan, [setting])
+            for workload in self._workloads:  # the cache may have gone during a long build
+                workload.restore(self._loop.observer)
+        return system
 
     def _begin(self, step: str) -> None:
         self._step, self._loop.session = step, replace(self._loop.session, run=new_id())

@@ -1,15 +1,12 @@
 """The base for a backend that is called from Python. The clock is graphbench's."""
 
 import gc
-import resource
-import sys
 from abc import abstractmethod
-from pathlib import Path
 from time import perf_counter_ns
 from typing import Any
 
 from graphbench.answer import Answer
-from graphbench.driver import disturbance
+from graphbench.driver import disturbance, footprint
 from graphbench.driver.answers import Answers
 from graphbench.driver.interface import Clock, Driver, Measurement, Problem
 
@@ -58,7 +55,7 @@ class LibraryDriver(Driver):
             self.synchronize()
             samples_ms.append((perf_counter_ns() - start) / 1e6)
             disturbances.append(disturbance.since(before))
-            peak_bytes = own_peak_bytes() if len(samples_ms) == warmup + runs else None
+            peak_bytes = footprint.peak_bytes() if len(samples_ms) == warmup + runs else None
             answers.add(self.answer(result))
             del result  # freeing it is no part of the next run
         return Measurement(
@@ -71,9 +68,3 @@ class LibraryDriver(Driver):
             clock=_CLOCK,
             notes=self.notes(),
         )
-
-
-def own_peak_bytes() -> int:
-    if sys.platform == "linux":  # where getrusage would include the peak of the parent process
-        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

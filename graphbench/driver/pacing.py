@@ -17,6 +17,7 @@ from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, suppress
 from functools import cache
 from threading import Thread
+from typing import NamedTuple
 
 from graphbench.driver.interface import Unsupported
 
@@ -26,6 +27,13 @@ _ROOM_FOR_ANOTHER = 1.5  # times what it holds
 
 class CannotPace(Unsupported):
     """Waiting would be part of its times, or it behaves otherwise on a terminal."""
+
+
+class Freedom(NamedTuple):
+    """How long a program was free to run, all its runs from this one on among that."""
+
+    seconds: float
+    first_run: int
 
 
 class Terminal:
@@ -77,14 +85,14 @@ def is_possible() -> bool:
 
 def paced(
     process: subprocess.Popen[bytes], terminal: Terminal, time_line: re.Pattern[str], runs: int
-) -> Generator[None, None, float]:
-    """Yields whenever the program is held. Returns how long it was free between its time lines."""
+) -> Generator[None, None, Freedom]:
+    """Yields whenever the program is held."""
 
     def has_ended() -> bool:
         return bool(os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
 
     lines: list[bool] = []  # whether each gives a time, from the first that does
-    seen, free_s, start = 0, 0.0, time.monotonic()
+    seen, first_run, free_s, start = 0, runs, 0.0, time.monotonic()
     while not has_ended():
         terminal.read(0.005)
         end = terminal.printed.rfind(b"\n", seen) + 1
@@ -98,8 +106,8 @@ def paced(
         seen = end
         if not all(lines):
             raise CannotPace("it prints more than its times, perhaps while its clock runs")
-        if is_first:
-            start = time.monotonic()
+        if is_first:  # on a busy machine, it may have gone on for several runs unseen
+            start, first_run = time.monotonic(), len(lines) + 1
         if 0 < len(lines) < runs:
             if is_first:
                 _require_room(process)
@@ -112,7 +120,7 @@ def paced(
         terminal.flow(True)
     while terminal.read(0):
         pass
-    return free_s
+    return Freedom(free_s, first_run)
 
 
 def _until(condition: Callable[[], bool]) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import math
 import os
 import re
 import shutil
@@ -21,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphbench.answer import Answer
-from graphbench.driver import disturbance, pacing
+from graphbench.driver import disturbance, footprint, pacing
 from graphbench.driver.answers import Answers
 from graphbench.driver.failures import last_words, of_exit
 from graphbench.driver.interface import (
@@ -33,7 +32,6 @@ from graphbench.driver.interface import (
     Problem,
     Unavailable,
 )
-from graphbench.driver.library import own_peak_bytes
 
 _LEAST_ROOM_BYTES = 1 << 16
 
@@ -110,19 +108,19 @@ def _paced(
     variables: Mapping[str, str],
     time_line: re.Pattern[str],
     runs: int,
-) -> Generator[None, None, tuple[Output, float]]:
+) -> Generator[None, None, tuple[Output, pacing.Freedom]]:
     if not pacing.is_possible():
         raise pacing.CannotPace("this system's terminals cannot hold a program")
     with closing(pacing.Terminal()) as terminal:
         process = _start(command, folder, variables, terminal.theirs, terminal.theirs)
         try:
-            free_s = yield from pacing.paced(process, terminal, time_line, runs)
+            freedom = yield from pacing.paced(process, terminal, time_line, runs)
             peak = _wait(process, None)
         finally:
             process.kill()
             process.wait()
     printed = terminal.printed.decode(errors="replace")
-    return Output(Path(command[0]).name, process.returncode, printed, "", folder, peak), free_s
+    return Output(Path(command[0]).name, process.returncode, printed, "", folder, peak), freedom
 
 
 def _wait(process: subprocess.Popen[bytes], timeout: float | None) -> int | None:
@@ -196,7 +194,7 @@ class ProcessDriver(Driver):
             samples_ms += reading.samples_ms
             disturbances += [self._disturbance] * count
             answers.add(reading.answer)
-        floor_bytes = own_peak_bytes()  # which a child's count starts from
+        floor_bytes = footprint.high_water_bytes()  # which a child's count starts from
         yield Measurement(
             warmup_ms=samples_ms[:warmup],
             times_ms=samples_ms[warmup:],
@@ -222,9 +220,9 @@ class ProcessDriver(Driver):
             command, place = self.command(graph_file, source, runs), self.working_folder or folder
             before = None if time_line else disturbance.watch()  # a held one waits by design
             if time_line:
-                output, free_s = yield from _paced(command, place, self.variables, time_line, runs)
+                output, freedom = yield from _paced(command, place, self.variables, time_line, runs)
             else:
-                output, free_s = Output.of(command, place, None, self.variables), math.inf
+                output, freedom = Output.of(command, place, None, self.variables), None
             if shutil.disk_usage(folder).free < _LEAST_ROOM_BYTES:  # its answer may be cut short
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
             self._disturbance = disturbance.since(before)
@@ -235,7 +233,7 @@ class ProcessDriver(Driver):
                 if time_line and not output.returncode:
                     raise pacing.CannotPace(str(failure)) from failure
                 raise
-        if time_line and sum(reading.samples_ms[1:]) > free_s * 1e3:
+        if freedom and sum(reading.samples_ms[freedom.first_run :]) > freedom.seconds * 1e3:
             raise pacing.CannotPace("its times take in the waiting")
         if len(reading.samples_ms) != runs:
             raise Failure(

@@ -20,7 +20,9 @@ from numpy.typing import NDArray
 from graphbench.errors import InputError
 
 VERSIONS = "versions"  # the folder of checkouts and environments
+KEEPS_GOING = "the cache keeps being deleted. Stop that, and run this again."
 
+_TRIES = 3
 _MANIFEST = "manifest.json"
 _PIECE_BYTES = 1 << 24
 
@@ -82,16 +84,29 @@ def obtain(folder: Path, fill: Callable[[Path], object]) -> Entry:
 
 
 def prepare(folder: Path, fill: Callable[[Path], object]) -> None:
-    """Like `obtain`, but in place and with no checksums, for what remembers its own path."""
-    with writing():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not ((ready := Path(f"{folder}.ready")).exists() and folder.is_dir()):
+    """Like `obtain`, but in place and with no checksums, for what remembers its own path.
+
+    If the cache is deleted meanwhile, it starts again: that failure would be nobody's fault.
+    """
+    ready, begun = Path(f"{folder}.ready"), Path(f"{folder}.begun")
+    for _ in range(_TRIES):
+        with writing():
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{folder}.lock"):
+                if ready.exists() and folder.is_dir():
+                    return
                 ready.unlink(missing_ok=True)
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
-                fill(folder)
-                ready.touch()
+                begun.touch()
+                try:
+                    fill(folder)
+                    begun.replace(ready)
+                    return
+                except Exception:
+                    if begun.exists() and folder.is_dir():
+                        raise
+    raise InputError(KEEPS_GOING)
 
 
 @contextmanager

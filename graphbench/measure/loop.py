@@ -11,6 +11,7 @@ from functools import partial
 from graphbench.driver import Failure
 from graphbench.driver.interface import OutOfMemory, TimedOut
 from graphbench.errors import InputError
+from graphbench.graph import cache
 from graphbench.measure import answers
 from graphbench.measure.checking import Checks
 from graphbench.measure.recording import Session, failed
@@ -83,7 +84,7 @@ class Loop:
                     sides[1 - turn.side].close()
                 record = self._take(turn, sides[turn.side], checks[turn.side])
                 if not (record.status.ranked or self._restorer.is_intact(each)):
-                    raise InputError("the cache keeps being deleted. Stop that, and add --resume.")
+                    raise InputError(cache.KEEPS_GOING)
                 each.records[turn.side, turn.source] = record
                 if not each.is_pair:
                     self._keep([record])

@@ -73,6 +73,8 @@ class Workload:
 
     def restore(self, observer: Observer) -> None:
         """Entries go by their contents, so the same graph comes back to the same place."""
+        if self.is_intact:
+            return
         again = graphs.load(self.given, self.loaded.made_undirected, observer)
         vars(self).pop("stored", None)
         self._files.clear()

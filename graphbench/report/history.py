@@ -65,7 +65,7 @@ def remarks(history: History) -> list[str]:
                 f"{speedup_entry(comparison.speedup)} the speed, but at no one commit."
             )
     if history.doubts:
-        spans = listed(_doubted(history, gap) for gap in history.doubts)
+        spans = "; ".join(_doubted(history, gap) for gap in history.doubts)
         said.append(f"A change could not be ruled out in {spans}. Raise --budget or --margin.")
     if len(checked) < len(commits):
         said.append("A change that was undone between two of the commits tried would not be seen.")

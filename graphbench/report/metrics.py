@@ -59,8 +59,9 @@ FIRST_ANSWER = Metric(
     "time to the first answer",
     _first_answers,
     "The time to the first answer is loading the graph into the system, building it, and one cold "
-    "run, once a round. For a program that is a whole invocation less its further runs, and so "
-    "includes reading its file and writing or checking its answer.",
+    "run, once a round. Importing a library and parsing the user's file are left out. For a "
+    "program it is a whole invocation less its further runs, and so includes reading its file and "
+    "writing or checking its answer.",
     best="answers first",
 )
 MEMORY = Metric(

@@ -133,7 +133,7 @@ class Store:
         return rows
 
     def _warn(self, fault: str) -> None:
-        message = f"In {self.path}, {fault}. The rest is read."
+        message = f"In {self.path}, {fault}. The rest is read, and `results merge` can copy it."
         logging.getLogger("graphbench").warning("%s", printable(message))
 
     def _waiting(self) -> dict[Path, list[tuple[str, str]]]:
@@ -190,6 +190,8 @@ def _parsed(document: str) -> Record:
     datetime.fromisoformat(record.started_at)
     if record.status.ranked and not record.times_ms:
         raise ValueError("it has a verdict and no time")
+    if min(record.times_ms, default=0) < 0 and record.clock and record.clock.kind == "wall":
+        raise ValueError("it has a negative time")
     return record
 
 

@@ -56,10 +56,12 @@ def serve(descriptor: int) -> None:
 def _imports_safely(request: bytes) -> bool:
     """Threads, as OpenMP's, and a CUDA context do not survive a fork."""
     with suppress(Exception):  # the worker will meet it again, and tell
-        import graphbench.worker.requests  # noqa: F401
+        from graphbench.driver import footprint
+        from graphbench.worker import requests  # noqa: F401
 
         origin, algorithm = pickle.loads(request)
         origin.import_early(algorithm)
+        footprint.remember_libraries()
     gc.freeze()  # or each worker's first collection would copy every page
     os.waitpid(_fork(lambda: None), 0)  # at which pools that do survive, as OpenBLAS's, shut down
     is_alone = len(list(Path("/proc/self/task").iterdir())) == 1

@@ -180,3 +180,13 @@ def test_with_nothing_to_compare_no_change_is_not_claimed(cli):
     commit("two")
     shown = cli("history mine HEAD~1.. --graph karate").words
     assert (shown.startswith("inconclusive"), "Nothing is known of" in shown) == (True, True)
+
+
+def test_a_cache_deleted_during_a_build_blames_no_commit(history, empty_cache):
+    deleting = 'if [ $(wc -l < "$BUILDS") = 2 ]; then rm -r "$GRAPHBENCH_CACHE"; fi; sh -n'
+    Path("graphbench.toml").write_text(TABLE.replace("sh -n", deleting))
+    outcome = history(3, {1: {"ms": 20}})
+    assert (outcome.named, {c["status"] for c in outcome.json["tried"]}) == (
+        [(1, "slower")],
+        {"verified"},
+    )

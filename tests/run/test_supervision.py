@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -143,3 +144,10 @@ def test_a_daemon_ends_with_the_round_that_started_it(cli, scripted):
     scripted("leaky", "ms=1; (setsid sh -c 'echo $$ >> pids; exec sleep 300' &); sleep 0.2")
     assert cli("run --json --graph karate --algo tc --driver leaky").statuses == ["verified"]
     assert all(is_gone(int(pid)) for pid in Path("pids").read_text().split())
+
+
+def test_a_forks_peak_memory_counts_the_libraries_that_its_server_loaded(cli):
+    code = "import scipy.sparse.csgraph; print(open('/proc/self/status').read().split('VmHWM:')[1])"
+    importing = int(subprocess.check_output([sys.executable, "-c", code]).split()[0]) * 1024
+    [record] = cli("run --json --driver scipy --graph karate --algo sssp").json
+    assert importing < record["peak_memory_bytes"] < 1.3 * importing

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 
 from graphbench.errors import InputError, unknown
 from graphbench.graph.options import GraphOptions, Undecided
 from graphbench.graph.readers.rows import NUMBER
 from graphbench.text import excerpt, listed
 
+FRAME = "the frame"
 IS_EDGE = {"directed": False, "undirected": True, "mutual": True}  # Gephi's Type
 IS_EDGE |= dict.fromkeys(("->", "-->", "=>", "→"), False) | dict.fromkeys(("--", "<->", "↔"), True)
 
@@ -23,6 +24,7 @@ _SURE_ENDS = re.compile(rf"({_FROM}){_OF_A_VERTEX} ({_TO}){_OF_A_VERTEX}|{_NUMBE
 _PAIRED_ENDS = re.compile(rf"(?:{_FROM})(\w+) (?:{_TO})\1|(\w+)(?:{_FROM}) \2(?:{_TO})")
 _LIKELY_ENDS = re.compile(
     rf"{_PAIRED_ENDS.pattern}|(\w+)[1a] \3[2b]|u v|i j|a b|0 1"
+    r"|payer(id)? payee(id)?|caller(id)? callee(id)?|buyer(id)? seller(id)?"
     r"|row col(umn)?|parent child|subject object|head tail|sender(id)? (receiver|recipient)(id)?"
 )
 _WEIGHT = re.compile(r"(edge)?(weights?|wt|w|cost|dist|distance|length|value)")
@@ -190,12 +192,16 @@ def _ends(subject: str, table: Sequence[Sample]) -> Sequence[Sample]:
     if len(table) < 2:
         raise InputError(f"{subject}: there is one column. An edge needs a source and a target.")
     choices = plausible if len(plausible) > 1 else table
-    example = [
-        c.title if c.title and re.fullmatch(r"\w+", c.title) else c.index + 1 for c in choices
-    ]
+    likeliest = max(combinations(choices[:12], 2), key=lambda p: len({*p[0].cells} & {*p[1].cells}))
+    source, target = (
+        c.title if re.fullmatch(r"\w+", c.title or "") else c.index + 1 for c in likeliest
+    )
+    example = f":source={source}:target={target} after the file's name"
+    if subject == FRAME:
+        example = f"graph_options={ {'source': source, 'target': target} }"
     raise Undecided(
         f"{subject}: the ends may be any of the columns {listed(map(str, choices[:12]))}. Choose "
-        f"by name or number, as in :source={example[0]}:target={example[1]} after the file's name."
+        f"by name or number, as in {example}."
     )
 
 

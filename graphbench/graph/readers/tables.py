@@ -68,7 +68,7 @@ def from_frame(frame: Any, options: GraphOptions) -> RawGraph:
 
     try:
         cells = [list(first[key]) for key in keys]
-        return _read("the frame", list(map(str, keys)), cells, batches, options)
+        return _read(columns.FRAME, list(map(str, keys)), cells, batches, options)
     except (pa.ArrowException, OverflowError) as error:
         raise InputError(
             f"the frame has a column of mixed kinds ({error}). Give it one type."
