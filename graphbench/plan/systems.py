@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from functools import cache, partial
+from importlib.metadata import distributions
+from importlib.util import find_spec
 from typing import Self
 
 from graphbench import cores
@@ -48,8 +50,15 @@ class Systems:
         return {**declared, **plan.classes}
 
     def installed(self, plan: Plan) -> list[System]:
-        """The drivers that run when none is named."""
-        return self.named(plan, [k for k, each in self.origins(plan).items() if each.is_installed])
+        """The drivers that run when none is named. A plainly absent library costs no process."""
+        origins = {name: each for name, each in self.origins(plan).items() if each.is_installed}
+        absent = {
+            name: System(Setting(name), each, obstacle=f"{each.package} is not installed")
+            for name, each in origins.items()
+            if isinstance(each, PythonClass) and each.package and _is_absent(name, each.package)
+        }
+        found = iter(self.named(plan, [name for name in origins if name not in absent]))
+        return [absent.get(name) or next(found) for name in origins]
 
     def declared(self, plan: Plan, setting: Setting) -> Origin:
         """Whatever its version."""
@@ -129,3 +138,7 @@ class Systems:
         if not self._observer:
             raise Unavailable("it is not built yet, and will be when it is first run")
         self._observer.starting(f"{action} {setting.driver}")
+
+
+def _is_absent(module: str, package: str) -> bool:
+    return not (any(distributions(name=package)) or ("." not in module and find_spec(module)))
