@@ -26,6 +26,10 @@ class TriangleCount(Algorithm):
     place = 4
     aliases = ("triangles",)
 
+    @property
+    def definition(self) -> str:
+        return "Triangles were counted with every arc taken as an edge."
+
     def view(self, graph: StoredGraph) -> StoredGraph:
         return graph.unweighted().undirected()
 

@@ -103,7 +103,7 @@ def caveats(base: Record, variant: Record) -> tuple[str, ...]:
         "only what a program reveals of its answer is checked": (
             Status.PARTIAL in (base.status, variant.status)
         ),
-        "the two clocks do not cover the same work": (
+        "the two clocks may not cover the same work": (
             (base.clock and base.clock.kind) != (variant.clock and variant.clock.kind)
         ),
         "the two are the same commit": base.versions.get("commit", 0)

@@ -85,7 +85,7 @@ def cause(before: Counts, after: Counts, core_count: int) -> str:
     lost = max(lost, (after.preemptions - before.preemptions) * _PREEMPTED_SECONDS)
     busy, stolen = wall * core_count - (after.idle - before.idle), after.stolen - before.stolen
     is_all_seen = used - sum(ran for ran, _ in changes) < max(0.2 * wall, _TICK_SECONDS)
-    if len(changes) > core_count or not is_all_seen:
+    if len(changes) > core_count or after.preemptions > before.preemptions or not is_all_seen:
         # Its threads may have waited for each other. Only what strangers used can excuse it.
         lost = min(lost, busy - stolen - used - _TICK_SECONDS * core_count**0.5)
     if lost > least:

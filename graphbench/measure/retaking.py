@@ -9,7 +9,7 @@ from graphbench.plan.rounds import Turn
 from graphbench.results.record import Record
 from graphbench.status import Status
 
-_MOST_RETAKES = 100
+_MOST_RETAKES = 40
 _STEADY_LOAD = 5  # cases in a row that stay disturbed, after which each is tried only once more
 
 

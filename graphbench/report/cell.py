@@ -28,8 +28,9 @@ class Mark(Enum):
     EMULATED = "e", EMULATED
     COLD = "c", "cold samples: no warm-up preceded them in their process"
     RULE = "r", "its own variant or stopping rule; if that does less work, it gets no speed-up"
-    CLOCK = "k", "unlike clocks: its times and the baseline's do not cover the same work"
+    CLOCK = "k", "unlike clocks: its times and the baseline's may not cover the same work"
     DISTURBED = "d", "disturbed in a third or more of its runs, so it wins nothing"
+    BASELINE_DISTURBED = "b", "the baseline was disturbed, which may flatter the speed-up"
     NOISY = "n", f"noisy: the standard deviation is over {NOISY_SPREAD:.0%} of the mean"
     ZERO = "z", "a run was too short for its clock, and a time of 0 gives no speed-up"
     MACHINE = "m", "measured on another machine than the baseline"
@@ -40,7 +41,7 @@ class Mark(Enum):
         self.letter, self.meaning = letter, meaning
 
 
-AGAINST_THE_BASELINE = {Mark.CLOCK, Mark.MACHINE, Mark.SOURCES}
+AGAINST_THE_BASELINE = {Mark.CLOCK, Mark.MACHINE, Mark.SOURCES, Mark.BASELINE_DISTURBED}
 
 
 @dataclass(eq=False)

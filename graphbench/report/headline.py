@@ -42,6 +42,9 @@ def lead(section: Section, store: str | None = None) -> Lead:
         return Lead("none", "No overall ranking", left_out(section))
 
     first, *rivals = ranking(compared, rows)
+    name = first.name
+    if others := [each for each in rivals if each.family != first.family]:
+        name, rivals = first.family_name if others != rivals else name, others
     verdicts = {rival: _verdict(first, rival, rows) for rival in rivals}
     unsettled = [rival for rival in rivals if verdicts[rival] is Verdict.INCONCLUSIVE]
     level = [rival for rival in rivals if verdicts[rival] is Verdict.SAME]
@@ -54,7 +57,8 @@ def lead(section: Section, store: str | None = None) -> Lead:
     evidence = f"{gain} {second.name} {_scope(section)} ({sureness})."
     remarks = f"{_exceptions(section, first)}{f' {OWN_CODE}' * (first.is_own or second.is_own)}"
     if not (unsettled or level):
-        return Lead("winner", f"{first.name} {metric.best}", evidence + remarks, first, marks)
+        evidence = evidence if name == first.name else f"{first.name}: {evidence}"
+        return Lead("winner", f"{name} {metric.best}", evidence + remarks, first, marks)
     evidence = f"{first.name}: {evidence}"
     if not unsettled:
         names = listed(column.name for column in (first, *level))
@@ -102,17 +106,21 @@ def _scope(section: Section) -> str:
 
 
 def _exceptions(section: Section, first: Column) -> str:
-    def beaten(rows: list[Row]) -> list[str]:
-        return [row.subject.name for row in rows if row.ranking[:1] not in ([], [first])]
+    def beaten(rows: list[Row]) -> str:
+        graphs: dict[str, list[str]] = {}
+        for row in rows:
+            for best in (each for each in row.ranking[:1] if each.family != first.family):
+                graphs.setdefault(best.name, []).append(row.subject.name)
+        return "; ".join(f"{name} is ahead on {some(names)}" for name, names in graphs.items())
 
     said = ""
     if within := beaten(section.common):
-        said += f" Another is ahead on {len(within)} of them."
+        said += f" But {within}."
     if section.left_out:
         names = some([row.subject.name for row in section.left_out])
         said += f" Left out, where some driver has no figure: {names}"
         outside = beaten([*section.left_out])
-        said += f"; another is ahead on {some(outside)}." if outside else "."
+        said += f"; {outside}." if outside else "."
     return said
 
 

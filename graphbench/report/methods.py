@@ -58,7 +58,7 @@ def _setting(examples: list[Record], records: list[Record]) -> Iterable[str]:
     harness = _distinct(record.versions["graphbench"] for record in examples)
     if pythons := [record.versions["python"] for record in examples if "python" in record.versions]:
         harness += f" (Python {_distinct(pythons)})"
-    yield f"Measured {when} with graphbench {harness} on {machines}, with at most {threads}."
+    yield f"Measured {when} with graphbench {harness} on {machines}, with {threads} allowed."
     if devices := [_gpu(record) for record in examples if record.device]:
         yield f"The GPU was {_distinct(devices)}."
     if (busiest := max(record.busy_cores or 0 for record in records)) >= BUSY_CORES:
@@ -99,7 +99,8 @@ def _graphs(summary: Summary, examples: list[Record]) -> Iterable[str]:
     )
     yield f"Every system was given the same graphs, without self-loops or duplicates: {graphs}."
     for name, notes in dict.fromkeys((each.graph.name, each.graph.notes) for each in examples):
-        yield from [f"In reading {name}: {'; '.join(notes)}."] * bool(notes)
+        facts = "; ".join(note.partition("; --")[0] for note in notes)  # without hints of options
+        yield from [f"In reading {name}: {facts}."] * bool(notes)
     weights = {
         "file": "the graph's own weights",
         "abs": "the absolute values of the graph's weights",
@@ -161,8 +162,8 @@ def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
 def _disturbance(records: list[Record]) -> Iterable[str]:
     timed = [record for record in records if record.times_ms]
     if pinned := {tuple(record.cores) for record in timed if record.cores}:
-        sets = (" ".join(map(str, each)) for each in sorted(pinned))
-        yield f"Workers were confined to the cores numbered {'; or '.join(sets)}."
+        sets = (f"({', '.join(map(str, each))})" for each in sorted(pinned))
+        yield f"Workers were pinned to the cores {listed(sets)}."
     aside = sum(len(record.set_aside_ms) for record in timed)
     kept = sum(len(record.disturbed or ()) for record in timed)
     if aside or kept:
@@ -180,13 +181,11 @@ def _checks(records: list[Record]) -> Iterable[str]:
     outcomes = listed(f"{counts[status]:,} {status}" for status in Status if status in counts)
     if references:
         ranked = [record for record in records if record.status.ranked]
-        checked = sum(record.answers_checked or 1 for record in ranked)
-        runs = sum(len(record.warmup_ms) + len(record.times_ms) for record in ranked)
-        whose = (
-            "every run"
-            if checked >= runs
-            else f"{checked:,} of the {runs:,} verified or partial runs"
-        )
+        each_has = [len(r.warmup_ms) + len(r.times_ms) + len(r.set_aside_ms) for r in ranked]
+        checked = sum(map(min, each_has, (record.answers_checked or 1 for record in ranked)))
+        whose = f"{checked:,} of the {sum(each_has):,} verified or partial runs"
+        if checked == sum(each_has):
+            whose = "every verified or partial run" if Status.UNCHECKED in counts else "every run"
         yield (
             f"The answers of {whose}, warm-up included, were checked against another "
             f"implementation ({', '.join(references)}), never a system's own."
@@ -214,10 +213,10 @@ def _remarks(summary: Summary) -> Iterable[str]:
     said: dict[tuple[str, str], list[Record]] = defaultdict(list)
     for _, _, column, cell in (place for place in summary.cells() if place[-1].runs):
         record = cell.records[-1]
-        graphs[column.name, record.problem].add(record.graph.name)
+        graphs[column.family_name, record.problem].add(record.graph.name)
         rule = [f"it {record.stopping_rule}"] if record.stopping_rule else []
         for remark in (*(note for note in record.notes if note not in record.graph.notes), *rule):
-            said[column.name, remark].append(record)
+            said[column.family_name, remark].append(record)
     clauses: dict[tuple[str, str], list[str]] = defaultdict(list)
     for (driver, remark), records in said.items():
         names = dict.fromkeys(record.graph.name for record in records)

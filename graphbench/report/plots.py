@@ -15,7 +15,7 @@ from matplotlib.ticker import PercentFormatter
 from graphbench.errors import unknown
 from graphbench.report import canvas
 from graphbench.report.canvas import FILE_TYPES, ONE_COLUMN, TWO_COLUMNS, dots, plain_ticks, short
-from graphbench.report.cell import Cell, letters
+from graphbench.report.cell import AGAINST_THE_BASELINE, Cell, letters
 from graphbench.report.grouping import Column
 from graphbench.report.summary import Row, Section, Summary, speedup_of
 from graphbench.stats.speedup import CONFIDENCE
@@ -127,7 +127,11 @@ def _threads(axes: Axes, section: Section, _: str) -> _Legend:
             ideal = [fewest.threads, more[-1].threads], [1, more[-1].threads / fewest.threads]
             axes.plot(*ideal, color="#999999", linewidth=0.8, zorder=1)
             scope = f", {len(rows)} of {len(section.rows)} graphs" * (rows != section.rows)
-            labels[first] = short(first.family_name + scope)
+            marks = letters(
+                {m for row in rows for each in columns for m in row.cells[each].marks}
+                - AGAINST_THE_BASELINE
+            )
+            labels[first] = short(first.family_name + scope + f" [{marks}]" * bool(marks))
             counts |= {each.threads for each in columns}
     if labels:
         axes.set(xscale="log", yscale="log", xlabel="threads (grey: ideal)", ylabel="speed-up")

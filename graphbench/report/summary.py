@@ -218,4 +218,6 @@ def _against(row: Row, column: Column, baseline: Column | None) -> Cell:
     if baseline and column is not baseline and baseline in row.cells:
         marks |= cell.differences_from(row.cells[baseline])
         speedup = by_rounds([pair]) if (pair := row.pair(baseline, column)) else None
+        if speedup and Mark.DISTURBED in row.cells[baseline].marks:
+            marks.add(Mark.BASELINE_DISTURBED)
     return replace(cell, marks=marks, speedup=speedup)

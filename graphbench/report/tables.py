@@ -75,6 +75,8 @@ def comparison(section: Section, statistic: str) -> Table:
     metric, columns = section.metric, section.columns
     groups = [_group(section, row) for row in section.rows]
     caption = f"{statistic.capitalize()} {metric.noun} ± standard deviation, the lowest in bold"
+    if any(Mark.DISTURBED in cell.marks for row in section.rows for cell in row.cells.values()):
+        caption += " unless disturbed"
     if section.baseline and len(columns) > 1:
         caption += f"; {metric.ratio} over {section.baseline.name}"
         if any(c.speedup and c.speedup.interval for r in section.rows for c in r.cells.values()):

@@ -108,7 +108,7 @@ def test_the_answer_says_how_sure_it_is(cli):
     store(rounds("a", [100, 101, 100], algorithm="pr") + rounds("b", [99, 100, 98], algorithm="pr"))
     assert "b and a are level" in cli("report --algo pr").words
     store(rounds("a", [10, 10, 10], graph="h") + rounds("b", [11, 11, 11], graph="h"))
-    assert "Another is ahead on 1 of them" in cli("report --algo bfs").words
+    assert "But a is ahead on h." in cli("report --algo bfs").words
 
 
 @pytest.mark.parametrize(
@@ -228,7 +228,7 @@ def test_the_headline_keeps_to_the_tables_graphs_and_tells_of_the_others(cli):
         store([r for name, ms in by_driver.items() for r in rounds(name, [ms] * 3, graph=graph)])
     [section] = cli("report --json").json["algorithms"]
     assert section["finding"].startswith("a is fastest. 2.00× the speed of b over 1 of 3 graphs")
-    assert section["finding"].endswith("another is ahead on large.")
+    assert section["finding"].endswith("b is ahead on large.")
     assert section["left_out_because"] == {"large": "slow: not run", "huge": "b and slow: not run"}
     assert section["overall_graphs"] == ["small"]
 

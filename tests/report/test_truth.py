@@ -116,3 +116,14 @@ def test_a_small_programs_memory_is_not_taken_for_its_starters(cli, scripted):
     scripted("small", "ms=1")
     cli("run --driver small --algo tc --graph karate")
     assert cli("report --metric memory --json").json["cells"][0]["value"] is None
+
+
+def test_a_driver_meets_its_rivals_and_not_itself_at_another_thread_count(cli):
+    store(rounds("a", [1, 2, 3], threads=1) + rounds("a", [1, 2.1, 3]) + rounds("b", [90, 91, 92]))
+    [section] = cli("report --json").json["algorithms"]
+    assert section["finding"].startswith("a is fastest. a (threads 1): 45.5× the speed of b")
+
+
+def test_one_records_many_checks_do_not_cover_for_anothers_few(cli):
+    store([record(answers_checked=1), record("b", answers_checked=9)])
+    assert "3 of the 4 verified or partial runs" in cli("report").words

@@ -48,6 +48,7 @@ def runs(monkeypatch):
         ({"threads": dict.fromkeys("abcd", (0.03, 0.07)), "used": 0.12}, WAITED),
         ({"preemptions": 40, "used": 0.2}, ""),  # a program, likewise
         ({"preemptions": 40, "used": 0.1}, WAITED),
+        ({"preemptions": 9, "used": 0.005, "idle": 0.195}, ""),  # by its own worker
         ({"threads": {"a": (0.05, 0)}, "used": 0.05, "idle": 0.1, "stolen": 0.05}, STOLEN),
         ({"threads": {"a": (0.05, 0)}, "used": 0.05, "throttled": 0.05}, THROTTLED),
         ({"threads": dict.fromkeys("ab", (0.05, 0.05)), "used": 0.1, "throttled": 0.05}, ""),
@@ -77,6 +78,7 @@ def test_a_cell_that_stays_disturbed_names_the_cause_and_wins_nothing(cli, runs,
     assert ["disturbed" in cell["marks"] for cell in report["cells"]] == [False, True]
     assert report["algorithms"][0]["fastest"] is None
     assert WAITED in cli("report").words
+    assert "baseline_disturbed" in cli("report --json --baseline scipy").json["cells"][0]["marks"]
 
 
 def test_without_evidence_the_report_says_so(cli, monkeypatch):

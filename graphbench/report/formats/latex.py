@@ -1,6 +1,7 @@
 """LaTeX with booktabs. The same file compiles alone, and can be \\input in a paper."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from graphbench.report import findings, tables
 from graphbench.report.methods import methods
 from graphbench.report.summary import Section, Summary
 from graphbench.report.tables import Entry, Table
+from graphbench.status import Status
 from graphbench.text import printable
 
 # Inside a document, LaTeX has turned both \documentclass and \usepackage into the same error.
@@ -62,7 +64,8 @@ def render(summary: Summary, full: bool) -> str:
     notes = " ".join(findings.footnotes(summary))
     blocks = [_OPENING]
     for section in summary.sections:
-        blocks += _floats(tables.comparison(section, summary.statistic), _notes(summary, section))
+        table = tables.comparison(_without_bystanders(section), summary.statistic)
+        blocks += _floats(table, _notes(summary, section))
         for table in tables.details(section, summary.statistic, costs=True) if full else ():
             blocks += _floats(table, "")
     method = methods(summary)
@@ -84,6 +87,13 @@ def render(summary: Summary, full: bool) -> str:
 def of_tables(summary: Summary, section: Section, chosen: Sequence[Table]) -> str:
     floats = (each for table in chosen for each in _floats(table, _notes(summary, section)))
     return "\n\n".join([_OPENING, *floats, r"\graphbenchend"]) + "\n"
+
+
+def _without_bystanders(section: Section) -> Section:
+    """A driver that solves this on no graph is told of under "Not ranked"."""
+    cells = [each for row in section.rows for each in row.cells.items()]
+    able = {column for column, cell in cells if cell.status is not Status.UNSUPPORTED}
+    return replace(section, columns=[c for c in section.columns if c in able] or section.columns)
 
 
 def _notes(summary: Summary, section: Section) -> str:
@@ -139,9 +149,7 @@ def _floats(table: Table, notes: str) -> Iterator[str]:
 def _name(text: str) -> str:
     if len(text) <= _NAME_WIDTH:
         return escape(text)
-    pieces = [
-        escape(text[start : start + _NAME_WIDTH]) for start in range(0, len(text), _NAME_WIDTH)
-    ]
+    pieces = map(escape, textwrap.wrap(printable(text), _NAME_WIDTH - 4))
     return r"\shortstack[l]{" + r"\\".join(pieces) + "}"
 
 
