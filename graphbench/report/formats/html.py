@@ -23,7 +23,8 @@ from graphbench.report.summary import Section, Summary
 from graphbench.results.export import csv_text
 from graphbench.text import printable
 
-_MOST_CELLS_IN_DETAIL = 400  # past which the tables of every statistic come only with --full
+# Past this, a browser draws only what is in view, and the tables of every statistic need --full.
+_MOST_CELLS_AT_ONCE = 400
 
 
 def render(summary: Summary, full: bool) -> str:
@@ -44,7 +45,8 @@ def render(summary: Summary, full: bool) -> str:
     }
     parts = environment.get_template("parts.html.jinja").module
     script = files(__package__).joinpath("page.js").read_text(encoding="utf-8")
-    is_detailed = full or len(summary.cells()) <= _MOST_CELLS_IN_DETAIL
+    is_large = len(summary.cells()) > _MOST_CELLS_AT_ONCE
+    is_detailed = full or not is_large
     return environment.get_template("page.html.jinja").render(
         summary=summary,
         graphs=list(dict.fromkeys(row.subject.name for _, row, _, _ in summary.cells())),
@@ -57,6 +59,7 @@ def render(summary: Summary, full: bool) -> str:
         script_digest=Markup(_base64(hashlib.sha256(script.encode()).digest())),
         parts=parts,
         full=full,
+        is_large=is_large,
     )
 
 
