@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from graphbench.driver import Graph
 
 _SKEWED = 8  # times the mean degree
-_NEARBY = 4096
+_NEARBY = 128
 
 
 def is_skewed(graph: Graph) -> bool:
