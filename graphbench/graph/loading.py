@@ -54,18 +54,16 @@ def load_file(
     path: Path, name: str, *, undirected: bool = False, options: GraphOptions = NO_OPTIONS
 ) -> LoadedGraph:
     """Read a graph file. The cache goes by contents, so an edited file is always read again."""
-    from graphbench.graph import (
-        readers,
-    )  # and with them Arrow, which a generated graph can do without
-
     try:
-        files = readers.files_of(path, options)
+        files = file_names.files_of(path, options)
         stamps = _stamps(files)
         contents = [cache.checksum(file) for file in files]
     except OSError as error:
         raise InputError(f"cannot read {error.filename or path}: {error.strerror}.") from error
 
     def read() -> RawGraph:
+        from graphbench.graph import readers  # and Arrow, which a cached graph can do without
+
         raw = readers.read(path, options)
         if _stamps(files) != stamps:
             raise InputError(f"{path} changed while it was being read. Run the command again.")
@@ -76,9 +74,7 @@ def load_file(
 
 def forget_file(path: Path) -> None:
     """Drop all that was cached from this file."""
-    from graphbench.graph import readers
-
-    contents = [cache.checksum(file) for file in readers.files_of(path, NO_OPTIONS)]
+    contents = [cache.checksum(file) for file in file_names.files_of(path, NO_OPTIONS)]
     for folder in graphs_folder().glob(f"{cache.key(contents)}-*"):
         shutil.rmtree(folder, ignore_errors=True)
 

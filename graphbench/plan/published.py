@@ -15,7 +15,7 @@ from graphbench.algorithms.base import Algorithm
 from graphbench.algorithms.question import Question, differences
 from graphbench.answer import Answer, Vector
 from graphbench.errors import InputError
-from graphbench.graph.file_names import without_compression
+from graphbench.graph.file_names import ldbc_dataset, without_compression
 from graphbench.graph.ids import VertexIds
 from graphbench.plan.graphs import file_of, name_of
 from graphbench.plan.observer import Observer
@@ -61,7 +61,7 @@ def graphalytics(graph: object, algorithm: Algorithm, observer: Observer) -> Ask
     file, name = file_of(graph, observer), algorithm.name
     from graphbench.graph.readers import ldbc
 
-    if not (dataset := file and ldbc.find(file)):
+    if not (dataset := file and ldbc_dataset(file)):
         raise InputError(
             f"{name_of(graph)} is no Graphalytics dataset, so it publishes no parameters. Give the "
             'path of a .e file, or use a suite without parameters = "published".'

@@ -57,15 +57,6 @@ _UNREAD |= dict.fromkeys((".dot", ".gv"), "Graphviz")
 _UNREAD |= dict.fromkeys((".ods", ".xls", ".xlsx"), "a workbook")
 
 
-def files_of(path: Path, options: GraphOptions) -> list[Path]:
-    """Every file that the graph at `path` is read from."""
-    if not path.is_file():
-        raise InputError(f"{path} is not a regular file. Name a graph file that is saved on disk.")
-    if options.format in (None, "ldbc") and (dataset := ldbc.find(path)):
-        return [dataset.edges, dataset.vertices, dataset.properties]
-    return [path]
-
-
 def read(path: Path, options: GraphOptions) -> RawGraph:
     """The format is as the user says, or else as the file begins, or else as it is named."""
     if not options.format and (other := _UNREAD.get(format_suffix(path))):

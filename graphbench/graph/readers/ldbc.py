@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from graphbench.errors import InputError
 from graphbench.graph.cleaning import RawGraph
-from graphbench.graph.file_names import COMPRESSIONS, without_compression
+from graphbench.graph.file_names import Dataset, ldbc_dataset
 from graphbench.graph.options import CutShort, GraphOptions
 from graphbench.graph.readers import edge_list
 from graphbench.graph.readers.columns import Columns
@@ -19,36 +19,9 @@ from graphbench.graph.readers.layout import Layout
 from graphbench.graph.readers.lines import Block, numbered_lines, parse_blocks
 from graphbench.graph.readers.rows import COMMENT_MARKS, Rows
 
-_SUFFIXES = (".e", ".v", ".properties")
-
-
-@dataclass(frozen=True)
-class Dataset:
-    edges: Path
-    vertices: Path
-    properties: Path
-
-
-def find(path: Path) -> Dataset | None:
-    """The dataset that `path` is one file of."""
-    plain = without_compression(path)
-    if plain.suffix not in _SUFFIXES:
-        return None
-    files = []
-    for suffix in _SUFFIXES:
-        names = [f"{plain.stem}{suffix}{packed}" for packed in ("", *COMPRESSIONS)]
-        candidates = [path] if suffix == plain.suffix else map(path.with_name, names)
-        if not (found := next(filter(Path.is_file, candidates), None)):
-            raise InputError(
-                f"{path}: {names[0]} is missing. An LDBC dataset needs its .v, .e and .properties "
-                "files side by side; to read the edges alone, add :format=edges."
-            )
-        files.append(found)
-    return Dataset(*files)
-
 
 def read(path: Path, options: GraphOptions) -> RawGraph:
-    if not (dataset := find(path)):
+    if not (dataset := ldbc_dataset(path)):
         raise InputError(
             f"{path}: an LDBC dataset's files end in .v, .e and .properties. Name one."
         )
