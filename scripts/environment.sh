@@ -39,7 +39,7 @@ set_up() {
     find_python
     [ -x "$venv/bin/python" ] || "$python" -m venv --clear --without-pip "$venv" >&2
     installer=$python
-    if [ -z "${3:-}" ] || ! "$python" -m pip --python "$python" --version >/dev/null 2>&1; then
+    if [ -z "${3:-}" ] || ! "$python" -m pip --python "$venv" --version >/dev/null 2>&1; then
         installer=$venv/bin/python
         "$installer" -m pip --version >/dev/null 2>&1 || "$installer" -m ensurepip --default-pip >&2
     fi
@@ -47,7 +47,7 @@ set_up() {
         install --no-deps --editable "$root" &
         itself=$!
         # shellcheck disable=SC2046
-        install $("$venv/bin/python" -c "$first_needs" "$root/pyproject.toml")
+        install --no-warn-conflicts $("$venv/bin/python" -c "$first_needs" "$root/pyproject.toml")
         wait "$itself"
         # The libraries' own tests are a sixth of their size.
         find "$venv"/lib/*/site-packages -type d -name tests ! -path '*/numpy/*' -prune \
@@ -56,7 +56,7 @@ set_up() {
         install --editable "$root$2"
     fi
     # native's kernels compile side by side now, and not one by one in the first run.
-    printf '%s\n' sssp bfs triangles pagerank | xargs -P 4 -I KERNEL \
-        "$venv/bin/python" -P -c 'import graphbench_drivers.native.KERNEL'
+    printf '%s\n' sssp,pagerank bfs,triangles | xargs -P 2 -I KERNELS \
+        "$venv/bin/python" -P -c 'from graphbench_drivers.native import KERNELS'
     touch "$stamp${3:-}"
 }

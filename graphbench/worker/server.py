@@ -55,6 +55,7 @@ def serve(descriptor: int) -> None:
 
 def _imports_safely(request: bytes) -> bool:
     """Threads, as OpenMP's, and a CUDA context do not survive a fork."""
+    gc.disable()  # imports make many objects and little garbage
     with suppress(Exception):  # the worker will meet it again, and tell
         from graphbench.driver import footprint
         from graphbench.worker import requests  # noqa: F401
@@ -63,6 +64,7 @@ def _imports_safely(request: bytes) -> bool:
         origin.import_early(algorithm)
         footprint.remember_libraries()
     gc.freeze()  # or each worker's first collection would copy every page
+    gc.enable()
     os.waitpid(_fork(lambda: None), 0)  # at which pools that do survive, as OpenBLAS's, shut down
     is_alone = len(list(Path("/proc/self/task").iterdir())) == 1
     return is_alone and b"libcuda.so" not in Path("/proc/self/maps").read_bytes()

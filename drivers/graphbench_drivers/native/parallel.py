@@ -45,6 +45,8 @@ def kernel(*signatures: Any, threaded: bool = False, **options: Any) -> Callable
     """Compile and cache a function. With signatures, it compiles at import and never later."""
     if threaded:  # the `prange` loops alone: threading every np.zeros would treble the compiling
         options["parallel"] = dict.fromkeys(_OTHER_LOOPS, False) | {"prange": True}
+    # Wrappers take a while to compile, and Python calls only what has a signature.
+    options |= {"no_cfunc_wrapper": True, "no_cpython_wrapper": not signatures}
     compile_ = numba.njit(list(signatures) or None, cache=True, error_model="numpy", **options)
     return cast(Callable[[F], F], compile_)
 

@@ -78,7 +78,8 @@ class Fake(SciPy):
         if self.params["ms"]:
             time.sleep(self.params["ms"] / 1e3)
         result = super().solve(source)
-        return result * 0 if self.params.get("lie") == "stale" and self.solved > 1 else result
+        is_stale = self.params.get("lie") == "stale" and self.solved > 1
+        return np.zeros_like(result) if is_stale else result
 
     def answer(self, result):
         self.note("answer")
