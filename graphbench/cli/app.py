@@ -1,5 +1,7 @@
 """The `graphbench` command."""
 
+import atexit
+import gc
 import signal
 import sys
 from typing import Annotated
@@ -9,6 +11,8 @@ import typer
 from graphbench.cli import compare, datasets, drivers, history, report, results, run, tune
 from graphbench.errors import InputError, of_system
 from graphbench.version import VERSION
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # imports and records make many, and little garbage
 
 app = typer.Typer(
     name="graphbench",
@@ -49,6 +53,8 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or leaving would take a tenth of a second
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:  # and not ignored, as under nohup
             signal.signal(number, signal.default_int_handler)
