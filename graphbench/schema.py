@@ -44,7 +44,6 @@ def flags(options: type[Any]) -> dict[str, Flag]:
     return {each.name: each.metadata["flag"] for each in fields(options) if each.metadata}
 
 
-@cache
 def shapes(described: type[Any]) -> dict[str, Any]:
     return get_type_hints(described, include_extras=True)
 

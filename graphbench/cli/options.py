@@ -30,8 +30,9 @@ class From:
         self.flags = {k: flag for k, flag in schema.flags(described).items() if k not in without}
 
     def parameters(self) -> Iterator[Parameter]:
+        shapes = schema.shapes(self.described)
         for name in self.flags:
-            kind = schema.plain_type(schema.shapes(self.described)[name])
+            kind = schema.plain_type(shapes[name])
             kind = str if self.flags[name].metavar == "SIZE" else kind
             hint = Annotated[kind | None, flag(name, self.described, self.defaults.get(name))]  # type: ignore[valid-type]
             yield Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=hint)
