@@ -136,6 +136,14 @@ def start(line, *more, **options):
     return subprocess.Popen(command, **pipes, **options)
 
 
+def install_double(module, program):
+    """A program that is one of doubles/, imported so that it is compiled only once."""
+    folder = str(TESTS / "doubles")
+    lines = [f"#!{sys.executable} -IS", "import sys", f"sys.path.append({folder!r})"]
+    program.write_text("\n".join([*lines, f"import {module}"]))
+    program.chmod(0o755)
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():

@@ -1,6 +1,6 @@
 """Stands in for Gunrock's programs: it computes answers, and prints them in their shapes.
 
-It is copied under the names bfs, sssp, pr, tc and bc, beside a double.json that holds its release
+It is run under the names bfs, sssp, pr, tc and bc, beside a double.json that holds its release
 and its faults. Every command line is added to calls.log there.
 """
 

@@ -1,11 +1,10 @@
 """The GAP driver against doubles/gap.py, and the real programs in GRAPHBENCH_TEST_GAP_DIR."""
 
 import os
-import sys
 from pathlib import Path
 
 import pytest
-from support import TESTS
+from support import install_double
 
 RUN = "run --json --driver gap --graph kron:6 --runs 2"
 
@@ -13,10 +12,7 @@ RUN = "run --json --driver gap --graph kron:6 --runs 2"
 @pytest.fixture
 def double(tmp_path, monkeypatch):
     for name in ("bfs", "sssp", "pr", "pr_spmv", "tc", "cc", "bc"):
-        (tmp_path / name).write_text(
-            f"#!{sys.executable} -S\n{(TESTS / 'doubles/gap.py').read_text()}"
-        )
-        (tmp_path / name).chmod(0o755)
+        install_double("gap", tmp_path / name)
     monkeypatch.setenv("GRAPHBENCH_GAP_DIR", str(tmp_path))
 
 

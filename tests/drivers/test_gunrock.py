@@ -3,14 +3,15 @@
 import json
 import os
 import subprocess
-import sys
+from functools import cache
 from pathlib import Path
 
 import psutil
 import pytest
-from support import INPUTS, ROOT, TESTS
+from support import INPUTS, ROOT, install_double
 
 from graphbench_drivers.gunrock import probing
+from graphbench_drivers.gunrock import programs as gunrock_programs
 
 RUN = "run --json --driver gunrock --graph kron:7 --runs 2"
 
@@ -22,13 +23,14 @@ def install(tmp_path, monkeypatch):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "double.json").write_text(json.dumps({"release": release, "faults": faults}))
         for name in programs:
-            (folder / name).write_text(
-                f"#!{sys.executable} -S\n{(TESTS / 'doubles/gunrock.py').read_text()}"
-            )
-            (folder / name).chmod(0o755)
+            install_double("gunrock", folder / name)
         monkeypatch.setenv("GRAPHBENCH_GUNROCK_DIR", str(folder.parent))
         probing.examine.cache_clear()
+        once.cache_clear()
 
+    identify = gunrock_programs.identify  # every case asks for --help, which is half of all calls
+    once = cache(lambda found: identify(dict(found)))
+    monkeypatch.setattr(gunrock_programs, "identify", lambda found: once(tuple(found.items())))
     return make
 
 
