@@ -71,7 +71,8 @@ def half_dependencies(rows, source):
     ]
     arcs.sort(key=lambda arc: depths[arc[0]])
     for u, v in arcs:
-        paths[v] = paths.get(v, 0) + paths[u]
+        if "atomics" not in FAULTS or paths.get(v, 0) < 9:
+            paths[v] = paths.get(v, 0) + paths[u]
     for u, v in reversed(arcs):
         found[u] += paths[u] / paths[v] * (1 + found[v]) * (u != source)
     return [value / 2 for value in found]

@@ -106,6 +106,18 @@ def test_1x_gets_our_file_and_leaves_nothing_beside_the_users(cli, install):
     assert {"--read-from-binary=false", "--store-to-binary=false"} <= set(calls()[-1]["arguments"])
 
 
+@pytest.mark.parametrize("release", ["2.2.0", "main"])
+def test_bc_without_atomics_is_wrong_even_where_no_paths_meet(cli, install, release):
+    Path("path.txt").write_text("0 1\n1 2\n")
+    line = "run --json --driver gunrock --algo bc --graph path.txt --source 0"
+    install(release)
+    assert cli(line).statuses == ["verified"]
+    install(release, "atomics")
+    [record] = cli(line).json
+    assert record["status"] == "wrong"
+    assert "loses paths where threads meet, so it has no working atomics" in record["detail"]
+
+
 def test_stock_2_2_0_is_wrong_with_its_cause(cli, install):
     install("2.2.0", "atomics", "repeats")
     outcome = cli(RUN)

@@ -14,9 +14,12 @@ def _real(_isolated, monkeypatch):
     monkeypatch.setenv("GRAPHBENCH_GUNROCK_DIR", os.environ["GRAPHBENCH_TEST_GUNROCK_DIR"])
 
 
-@pytest.mark.parametrize("algorithm", ["bfs", "sssp", "pr", "tc"])
+@pytest.mark.parametrize("algorithm", ["bfs", "sssp", "pr", "tc", "bc"])
 def test_a_program_is_right_or_its_probe_names_a_known_defect(cli, algorithm):
-    outcome = cli(f"run --json --driver gunrock --algo {algorithm} --graph karate,kron:8 --runs 2")
+    larger = "grid:8" if algorithm == "bc" else "kron:8"  # on which merge_path_v2 goes wrong
+    outcome = cli(
+        f"run --json --driver gunrock --algo {algorithm} --graph karate,{larger} --runs 2"
+    )
     if outcome.code:
         assert (outcome.code, outcome.statuses) == (3, ["wrong"] * 2)
         for record in outcome.json:

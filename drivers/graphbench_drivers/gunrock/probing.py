@@ -26,12 +26,15 @@ from graphbench_drivers.gunrock.programs import Release
 _CLIQUES = {"clique": range(16), "triangle": range(16, 19), "edge": range(19, 21)}
 _SIZES = np.array([len(clique) for clique in _CLIQUES.values() for _ in clique])
 _DEPTHS = np.array([0, *(1 if size == _SIZES[0] else np.inf for size in _SIZES[1:])])
+# For bc the large clique lacks this edge, so that 14 paths meet at its last vertex.
+_DETOUR = 0, 15
+_IS_ON_THE_WAY = np.isin(np.arange(len(_SIZES)), range(1, 15))
 _RIGHT = {
     "bfs": _DEPTHS,
     "sssp": _DEPTHS,
     "pr": np.full(len(_SIZES), 1 / len(_SIZES)),
     "tc": (_SIZES - 1) * (_SIZES - 2) / 2,
-    "bc": np.zeros(len(_SIZES)),
+    "bc": _IS_ON_THE_WAY / _IS_ON_THE_WAY.sum(),
 }
 _UNCONTENDED = {"pr": _CLIQUES["edge"], "tc": _CLIQUES["triangle"]}
 
@@ -82,12 +85,13 @@ def examine(programs: Sequence[Path], release: Release) -> tuple[str | None, dic
 
 def _run(program: Path, dialect: Dialect, folder: Path) -> tuple[Output, Answer]:
     edges = [pair for clique in _CLIQUES.values() for pair in combinations(clique, 2)]
+    edges = [pair for pair in edges if program.name != "bc" or pair != _DETOUR]
     banner = "%%MatrixMarket matrix coordinate pattern symmetric"
     lines = [banner, f"{len(_SIZES)} {len(_SIZES)} {len(edges)}"]
     lines += [f"{high + 1} {low + 1}" for low, high in edges]
     (folder / "probe.mtx").write_text("\n".join(lines) + "\n")
-    heads = [head for clique in _CLIQUES.values() for v in clique for head in clique if head != v]
-    graph = Graph(np.append(0, np.cumsum(_SIZES - 1)), np.array(heads, np.int32), None, False)
+    tails, heads = np.array(sorted(edges + [(high, low) for low, high in edges]), np.int32).T
+    graph = Graph(tails.searchsorted(np.arange(len(_SIZES) + 1)), heads.copy(), None, False)
     problem, source = Problem(program.name, graph), None if program.name in ("pr", "tc") else 0
     arguments = dialect.arguments(problem, source, 1, "probe.mtx")
     output = Output.of([str(program), *arguments], folder, _SECONDS)
@@ -100,6 +104,7 @@ def _fault(algorithm: str, answer: Answer, release: Release) -> str:
     right, found = _RIGHT[algorithm], answer.whole(len(_SIZES))
     if found is None:  # 1.x gives a total alone
         return "" if answer.triangles in (None, right.sum() / 3) else "it miscounts the triangles"
+    found = found / answer.scale
     matches = np.isclose(found, right, rtol=1e-3)
     if matches.all():
         return ""
@@ -111,6 +116,8 @@ def _fault(algorithm: str, answer: Answer, release: Release) -> str:
         return blaming("it counts no triangles", _EMPTY_FRONTIER, Release.MAIN)
     if algorithm not in _UNCONTENDED and np.isinf(found[1:]).all():
         return blaming("it reaches only its source", _NO_ATOMICS, Release.V2_2, Release.MAIN)
+    if algorithm == "bc" and np.array_equal(found > right * 1.001, _IS_ON_THE_WAY):
+        return blaming("it loses paths where threads meet", _NO_ATOMICS, Release.V2_2, Release.MAIN)
     is_calm_right = algorithm in _UNCONTENDED and matches[_UNCONTENDED[algorithm]].all()
     if is_calm_right and (found < right)[~matches].all():
         symptom = "it loses updates where threads meet"

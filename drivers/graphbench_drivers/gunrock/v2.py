@@ -95,7 +95,7 @@ def read(output: Output, problem: Problem) -> Reading:
         sizes = report.get("num_vertices"), report.get("num_edges")
         objections.append(evidence.misreading(problem.graph, *sizes))
     if algorithm == "bc":  # every run adds half of its dependencies to the same array
-        scale = len(output.numbers(times, "times")) / 2
+        scale = max(1, len(output.numbers(times, "times"))) / 2
         answer = replace(answer, scale=scale, limit=_UNREACHED["sssp"])
     if algorithm in _UNREACHED:
         if errors := int(output.field(r"Number of errors : (\d+)", "validation")):
