@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from graphbench.algorithms.explaining import AS_FLOAT32, AS_IF, explanations
 from graphbench.algorithms.question import Question, differences, malformation, shown
 from graphbench.answer import Answer, Vector
 from graphbench.graph.canonical import Graph
@@ -23,7 +24,6 @@ NO_ANSWER = "the driver gave no answer to check"
 Slip = tuple[str, Vector]  # what may have happened, and the result that would come of it
 
 _FIGURE_ERRORS = {"float64": 1e-8, "float32": 1e-3}
-_AS_IF = "it is as if "
 _MOST_ARCS_TO_SOLVE_AGAIN = 5_000_000  # for the sake of an explanation
 
 
@@ -166,7 +166,7 @@ class Algorithm(ABC):
             return Verdict(Status.UNSUPPORTED, excess)
         fault = verdict.detail if verdict.status is Status.WRONG else ""
         is_disagreement = verdict.is_disagreement and not answer.objection
-        detail = joined(fault, answer.objection, "" if _AS_IF in fault else answer.suspect)
+        detail = joined(fault, answer.objection, "" if AS_IF in fault else answer.suspect)
         return Verdict(Status.WRONG, detail, verdict.is_variant, is_disagreement)
 
     def _judge(self, question: Question, answer: Answer, expected: Vector | None) -> Verdict:
@@ -179,6 +179,8 @@ class Algorithm(ABC):
         if (due := expected if own is None else own) is None:
             return Verdict(Status.UNCHECKED)
         if fault := self._misprint(question, answer, due):
+            is_near = not self._misprint(question, replace(answer, precision="float32"), due)
+            fault = joined(fault, AS_FLOAT32 * is_near)
             return Verdict(Status.WRONG, fault, own is not None, is_disagreement=own is None)
         if answer.figures and not (is_whole or answer.numbers.size):
             names = listed(dict.fromkeys(each.name for each in answer.figures))
@@ -186,10 +188,8 @@ class Algorithm(ABC):
             return Verdict(Status.PARTIAL, detail, own is not None)
         verdict = replace(self.compare(question, answer, due), is_variant=own is not None)
         if verdict.status is Status.WRONG:
-            slips = () if _counted(answer) else self.slips(question, answer, due)
-            others = ((words, each) for words, each in slips if not np.array_equal(each, due))
-            fitting = (_AS_IF + words for words, s in others if self.fits(question, answer, s))
-            detail = joined(verdict.detail, next(fitting, ""))
+            causes = () if _counted(answer) else explanations(self, question, answer, due)
+            detail = joined(verdict.detail, next(iter(causes), ""))
             return replace(verdict, detail=detail, is_disagreement=own is None)
         if is_whole:
             return verdict

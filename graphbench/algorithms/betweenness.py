@@ -93,7 +93,8 @@ class Betweenness(Algorithm):
         if (found := answer.whole(len(expected))) is not None:
             own = np.where(np.arange(len(expected)) == question.start, found / answer.scale, 0)
             yield "the source had a dependency on itself, where it has to have 0", expected + own
-        if factor := rescaled(answer, expected) / answer.scale:
+        factor = rescaled(answer, expected) / answer.scale
+        if factor and abs(factor - 1) > 10 * _ROUNDING["float32"]:
             yield f"every value were scaled by {factor:.6g}", expected * factor
         yield from super().slips(question, answer, expected)
 

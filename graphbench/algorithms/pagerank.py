@@ -185,7 +185,7 @@ class PageRank(Algorithm):
         if can_iterate and not graph.out_degrees.all():
             dropped = self.solve(question, replace(rule, dangling="dropped"))
             yield "the rank of dangling vertices were lost", dropped
-        if abs((factor := rescaled(answer, expected)) - 1) > _ITERATE_BOUND:
+        if (factor := rescaled(answer, expected)) and abs(factor - 1) > _ITERATE_BOUND:
             yield f"the ranks were not normalised: they sum to {factor:.6g}", expected * factor
         if answer.whole(graph.vertices) is not None and not self.iterations:
             other = replace(power, damping=_damping_of(answer, power))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -68,6 +69,9 @@ class Traversal(Algorithm):
 
     def slips(self, question: Question, answer: Answer, expected: Vector) -> Iterator[Slip]:
         is_reached, found = np.isfinite(expected), answer.numbers
+        with suppress(tree.Invalid):
+            tree.distances(question, np.where(found == np.inf, -1, found))
+            yield 'these were parents, which a table declares with answer = "parents"', found
         if len(strays := found[~answer.at_revealed(is_reached)]) and np.isfinite(strays[0]):
             words = f"{shown(strays[0])} stood for no path, which has to be inf or, in a file, -1"
             yield words, np.where(is_reached, expected, strays[0])

@@ -77,18 +77,10 @@ def _from_file(output: Output, recipe: Recipe, problem: Problem, said: str) -> A
         return replace(answer, parents=values)
     if re.search(r"\.|\d[eE]", text):
         answer = replace(answer, **_precision_printed(words))
-    hints = []
     if len(values) != problem.graph.vertices:
-        hints.append("the answer file must hold one value a vertex, and no ids")
-    elif algorithm.is_rounded and recipe.precision == "float64":
-        hints.append('if the program computes in float32, add precision = "float32" to its table')
-    levels = np.unique(values[np.isfinite(values)]) if algorithm.name == "bfs" else values[:0]
-    if (np.diff(levels) > 1).sum() > 1:  # depths leave no gaps
-        hints.append('if these are parents, add answer = "parents" to its table')
-    if answer.decimals and algorithm.is_rounded:
-        hints.append(f"{answer.decimals} decimals may be too few: print with %.17g")
+        answer = replace(answer, suspect="the answer file must hold one value a vertex, and no ids")
     try:
-        return algorithm.from_file(replace(answer, values=values, suspect=joined(*hints)))
+        return algorithm.from_file(replace(answer, values=values))
     except ValueError as due:
         raise Failure(f"the answer file must hold {due}, not {excerpt(text)}") from None
 

@@ -62,6 +62,7 @@ class Checks:
         }
         return replace(record, status=worst.status, detail=detail, answers_checked=count, **facts)
 
+    @np.errstate(all="ignore")  # a wrong answer may hold anything
     def _check(self, source: Source, answer: Answer) -> _Finding:
         algorithm, question = self._workload.algorithm, self._workload.question(source)
         reference = self._references.of(self._round, self._system)

@@ -120,6 +120,14 @@ def dropping():
     return pr.solve(question_for(pr), StoppingRule("l1", 1e-6, "dropped"))
 
 
+def parents():
+    found = np.full(GRAPH.vertices, -1)
+    found[SOURCE] = SOURCE
+    for parent, child in nx.bfs_edges(networkx_of(GRAPH), SOURCE):
+        found[child] = parent
+    return found
+
+
 SLIPS = [
     ("bfs", lambda: np.roll(solved("bfs"), 1), "vertex ids were off by one"),
     ("bfs", lambda: solved("bfs", source=SOURCE + 1), "source were off by one, at vertex 106"),
@@ -127,6 +135,8 @@ SLIPS = [
     ("bfs", lambda: solved("bfs", GRAPH.undirected()), "direction were ignored"),
     ("bfs", lambda: np.minimum(solved("bfs"), 2**31 - 1), "2147483647 stood for no path"),
     ("bfs", lambda: solved("bfs") + 1, "counted from 1"),
+    ("bfs", parents, 'answer = "parents"'),
+    ("sssp", parents, 'answer = "parents"'),
     ("bfs", lambda: np.where(solved("bfs") > 2, -1, solved("bfs")), "stopped early, at distance 2"),
     ("sssp", lambda: solved("bfs"), "weights were ignored"),
     ("sssp", lambda: solved("sssp", replace(GRAPH, weights=GRAPH.weights // 1)), "to integers"),
@@ -154,6 +164,31 @@ def test_a_slip_is_named(name, values, slip):
     found = verdict(name, values())
     assert found.status == "wrong"
     assert slip in found.detail.partition("it is as if")[2]
+
+
+@pytest.mark.parametrize("name", ["sssp", "lcc", "bc"])
+def test_float32_is_blamed_only_where_it_would_explain_the_answer(name):
+    assert "float32 would explain" in verdict(name, solved(name) * (1 + 1e-7)).detail
+    assert "float32" not in verdict(name, solved(name) * 1.5).detail
+
+
+@pytest.mark.parametrize("name", ["pr", "lcc"])
+def test_decimals_are_blamed_only_where_they_would_explain_the_answer(name):
+    detail = verdict(name, solved(name).round(2), decimals=2).detail
+    assert ("2 decimals are too few" in detail, "as if" in detail) == (True, False)
+    assert "decimals" not in verdict(name, solved(name).round(2) + 0.02, decimals=2).detail
+
+
+def test_decimals_are_blamed_before_float32_where_both_would_do():
+    three_ways = [(5, 0), (5, 1), (5, 2), (0, 3), (1, 3), (2, 3)]
+    bc = algorithms.named("bc")
+    question = question_for(bc, graph_of(6, three_ways, directed=True))
+    answer = Answer(values=bc.solve(question).round(2), decimals=2)
+    assert "2 decimals are too few" in bc.judge(question, answer, bc.solve(question)).detail
+
+
+def test_doubled_depths_are_not_taken_for_parents():
+    assert "parents" not in verdict("bfs", 2 * solved("bfs")).detail
 
 
 @pytest.mark.parametrize(

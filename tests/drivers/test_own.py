@@ -78,7 +78,7 @@ def test_times_are_read_in_their_unit_with_the_warm_up_first(run):
         ("bfs", "0.0 1.0 2.0 inf", "verified", ""),
         ("sssp", "0 0.123457 1234.69 inf", "verified", ""),
         ("sssp", "0.000000 0.123457 1234.691257 -1.000000", "verified", ""),
-        ("sssp", "0 0.123457 1234.70 inf", "wrong", "float32"),
+        ("sssp", "0 0.123457 1234.70 inf", "wrong", "has 1234.7, expected 1234.69"),
         ("sssp", "0 0 1235 -1", "wrong", "vertex 2 has 0"),
         ("tc", "0\r\n", "verified", ""),
         ("tc", "0 0 0 0", "crashed", "the total alone"),
