@@ -16,6 +16,8 @@ from graphbench.status import Status, worst
 
 NOISY_SPREAD = 0.10
 
+_TOO_SMALL, _TOO_SHORT = "too small to measure", "too short to time"
+
 
 class Mark(Enum):
     """A caveat, shown as a letter where the number stands."""
@@ -35,6 +37,7 @@ class Mark(Enum):
     ZERO = "z", "a run was too short for its clock, and a time of 0 gives no speed-up"
     MACHINE = "m", "measured on another machine than the baseline"
     SOURCES = "s", "other sources than the baseline's: a speed-up uses only those they share"
+    OVERSUBSCRIBED = "o", "it was allowed more threads than it had cores"
     RETRIED = "f", "failed in an earlier run, and finished in a later one"
 
     def __init__(self, letter: str, meaning: str) -> None:
@@ -53,6 +56,7 @@ class Cell:
     samples: Samples | None = None  # of the report's metric, if the records tell it
     marks: set[Mark] = field(default_factory=set)
     speedup: Speedup | None = None
+    ceiling: float | None = None  # of the metric, where the records tell no more
 
     @classmethod
     def of(
@@ -81,11 +85,12 @@ class Cell:
             Mark.DISTURBED: samples and samples.is_disturbed,
             Mark.NOISY: samples and (samples.timing.spread or 0) > NOISY_SPREAD,
             Mark.ZERO: samples and samples.has_zero_time,
+            Mark.OVERSUBSCRIBED: any(r.cores and r.threads > len(r.cores) for r in current),
             Mark.RETRIED: len(current) < len(records) and any(not r.times_ms for r in records),
         }
-        return cls(
-            status, detail, current, runs, samples, {mark for mark in applies if applies[mark]}
-        )
+        marks = {mark for mark in applies if applies[mark]}
+        ceiling = None if samples else metric.ceiling(current)
+        return cls(status, detail, current, runs, samples, marks, ceiling=ceiling)
 
     @property
     def timing(self) -> Timing | None:
@@ -122,10 +127,16 @@ class Cell:
         reasons = {
             "emulated": Mark.EMULATED in self.marks,
             "a looser rule": not self.records[-1].comparable,
+            _TOO_SMALL: self.ceiling,
             "not known": not self.samples,
-            "too short to time": Mark.ZERO in self.marks,
+            _TOO_SHORT: Mark.ZERO in self.marks,
         }
         return next((reason for reason in reasons if reasons[reason]), "")
+
+    @property
+    def is_below_measure(self) -> bool:
+        """It may well be the best, so no other can be called that."""
+        return self.obstacle in (_TOO_SMALL, _TOO_SHORT)
 
     def differences_from(self, other: Cell) -> set[Mark]:
         if not (self.samples and other.samples):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -14,6 +15,8 @@ from graphbench.report.findings import OWN_CODE, interval, some
 from graphbench.report.grouping import Column
 from graphbench.report.metrics import RUN
 from graphbench.report.summary import Row, Section, ranking, speedup_of
+from graphbench.results import identity
+from graphbench.results.record import Record
 from graphbench.stats.speedup import CONFIDENCE, MIN_ROUNDS
 from graphbench.stats.verdict import Verdict, verdict_of
 from graphbench.text import counted, figure, listed
@@ -36,9 +39,9 @@ def lead(section: Section, store: str | None = None) -> Lead:
     compared, rows, metric = section.compared, section.common, section.metric
     if not compared:
         return Lead("none", "Nothing to rank", f"No driver has a comparable {metric.noun}.")
-    if len(compared) == 1:
+    if len(compared) == 1 and not any(row.rivals(()) for row in section.rows):
         return Lead("none", f"Only {compared[0].name} is ranked", "It has no rival.")
-    if not rows:
+    if not rows or len(compared) == 1:
         return Lead("none", "No overall ranking", left_out(section))
 
     first, *rivals = ranking(compared, rows)
@@ -121,7 +124,26 @@ def _exceptions(section: Section, first: Column) -> str:
         said += f" Left out, where some driver has no figure: {names}"
         outside = beaten([*section.left_out])
         said += f"; {outside}." if outside else "."
+    if _is_outdated(section, first):
+        said += f" That is not the latest build of {first.setting}."
     return said
+
+
+def _is_outdated(section: Section, column: Column) -> bool:
+    """Whether its setting has since been measured, on that machine, with other code."""
+
+    def last(of: Column) -> Record:
+        records = (
+            each for row in section.rows if of in row.cells for each in row.cells[of].records
+        )
+        return max(records, key=attrgetter("started_at"))
+
+    own = last(column)
+    return any(
+        other.started_at > own.started_at and identity.code(other) != identity.code(own)
+        for other in map(last, section.columns)
+        if other.version and (other.setting, other.machine.id) == (own.setting, own.machine.id)
+    )
 
 
 def _settling(section: Section, columns: list[Column], store: str | None) -> str | None:
@@ -129,6 +151,8 @@ def _settling(section: Section, columns: list[Column], store: str | None) -> str
     cells = [row.cells[column] for row in section.common for column in columns]
     records, first = [cell.records[0] for cell in cells], cells[0].records[0]
     if not all(r.command and r.graph.origin and r.made_by == "run" for r in records):
+        return None
+    if any(_is_outdated(section, column) for column in columns):
         return None
     is_disturbed = any(Mark.DISTURBED in cell.marks for cell in cells)
     sources = list(dict.fromkeys(str(each.source) for each in cells[0].records))

@@ -18,6 +18,7 @@ class Metric:
     ratio: str = "speed-up"
     best: str = "is fastest"
     lead: str = "{}× the speed of"
+    ceiling: Callable[[list[Record]], float | None] = lambda _: None  # where none is sampled
 
 
 def _first_answers(records: list[Record]) -> list[Record]:
@@ -53,6 +54,10 @@ def _peaks(records: list[Record]) -> list[Record]:
     ]
 
 
+def _highest_bound(records: list[Record]) -> float | None:
+    return max(each.peak_memory_bytes or 0 for each in records) / 1e6 or None
+
+
 RUN = Metric("run", "time", list)
 FIRST_ANSWER = Metric(
     "first-answer",
@@ -74,5 +79,6 @@ MEMORY = Metric(
     "saving",
     "needs the least memory",
     "{}× less than",
+    _highest_bound,
 )
 METRICS = {each.name: each for each in (RUN, FIRST_ANSWER, MEMORY)}

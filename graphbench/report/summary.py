@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from graphbench.algorithms import ALGORITHMS
-from graphbench.errors import unknown
+from graphbench.errors import InputError, unknown
 from graphbench.report.cell import AGAINST_THE_BASELINE, Cell, Mark
 from graphbench.report.grouping import Column, Subject, group
 from graphbench.report.metrics import METRICS, RUN, Metric
@@ -49,7 +49,12 @@ class Row:
     def ranking(self) -> list[Column]:
         """The best first. There is none unless the ranked have the same sources."""
         ranked = [column for column, cell in self.cells.items() if not cell.obstacle]
-        return [] if self.obstacle(ranked) else ranking(ranked, [self])
+        return [] if self.obstacle(self.rivals(ranked)) else ranking(ranked, [self])
+
+    def rivals(self, columns: Sequence[Column]) -> list[Column]:
+        """These, and any that is too fast or too small to be measured here."""
+        below = (column for column, cell in self.cells.items() if cell.is_below_measure)
+        return list(dict.fromkeys([*columns, *below]))
 
     def queries_to_pay_off(self, column: Column) -> int | None:
         """From how many on a slower start is made up for, against whoever answers first."""
@@ -90,7 +95,9 @@ class Section:
     @cached_property
     def left_out(self) -> dict[Row, str]:
         """Of the headline and the overall figures, with the reason."""
-        reasons = {row: row.obstacle(self.compared or self.columns) for row in self.rows}
+        reasons = {
+            row: row.obstacle(row.rivals(self.compared or self.columns)) for row in self.rows
+        }
         return {row: reason for row, reason in reasons.items() if reason}
 
     @cached_property
@@ -194,7 +201,8 @@ def _matching(baseline: str, columns: list[Column]) -> list[Column]:
     for aspect in ("name", "setting", "driver"):
         if matches := [column for column in columns if getattr(column, aspect) == baseline]:
             return matches
-    raise unknown("baseline", baseline, [column.name for column in columns])
+    error = unknown("baseline", baseline, [column.name for column in columns])
+    raise InputError(f"{error} No other has a record in this report.")
 
 
 def _section(

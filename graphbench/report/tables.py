@@ -203,6 +203,8 @@ def _best(row: Row) -> Column | None:
 def _value(cell: Cell | None, *, is_best: bool) -> Entry:
     if cell is None:
         return _quiet("not run")
+    if cell.ceiling:
+        return Entry(f"under {figure(cell.ceiling)}", marks=letters(cell.marks))
     if not (timing := cell.timing):
         return _quiet("not known") if cell.runs else Entry(cell.status, tone=tone_of(cell.status))
     spread = "" if timing.spread is None else f"±{timing.spread:.0%}"
