@@ -35,13 +35,17 @@ set_up() {
     if [ -x "$venv/bin/python" ] && { [ -e "$stamp" ] || [ -e "$stamp${3:-}" ]; }; then
         return
     fi
-    echo "Setting up $venv. This happens once." >&2
+    if [ -e "${stamp}first" ]; then
+        echo "Adding the libraries for files and plots to $venv. This happens once." >&2
+    else
+        echo "Setting up $venv." >&2
+    fi
     find_python
     [ -x "$venv/bin/python" ] || "$python" -m venv --clear --without-pip "$venv" >&2
     installer=$python
     if [ -z "${3:-}" ] || ! "$python" -m pip --python "$venv" --version >/dev/null 2>&1; then
         installer=$venv/bin/python
-        "$installer" -m pip --version >/dev/null 2>&1 || "$installer" -m ensurepip --default-pip >&2
+        "$installer" -m pip --version >/dev/null 2>&1 || "$installer" -m ensurepip >/dev/null
     fi
     if [ -n "${3:-}" ]; then
         install --no-deps --editable "$root" &

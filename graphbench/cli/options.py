@@ -1,6 +1,7 @@
 """Turning the descriptions of options into a command's parameters."""
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
@@ -17,6 +18,7 @@ from graphbench.results.selection import Selection
 DEFAULT_STORE = Path("graphbench.db")
 
 _COMPLETIONS = {"D": completion.drivers, "A": completion.algorithms, "G": completion.datasets}
+_SIGNS = {"PERCENT": "%", "SECONDS": "s"}
 
 Given = dict[str, Any]
 Many = list[str] | None
@@ -28,18 +30,23 @@ class From:
     def __init__(self, described: type, without: Collection[str] = (), **defaults: object) -> None:
         self.described, self.defaults = described, defaults
         self.flags = {k: flag for k, flag in schema.flags(described).items() if k not in without}
+        shapes = schema.shapes(described)
+        self.kinds = {name: schema.plain_type(shapes[name]) for name in self.flags}
 
     def parameters(self) -> Iterator[Parameter]:
-        shapes = schema.shapes(self.described)
-        for name in self.flags:
-            kind = schema.plain_type(shapes[name])
-            kind = str if self.flags[name].metavar == "SIZE" else kind
+        for name, kind in self.kinds.items():
+            kind = str if kind in (int, float) else kind  # so that our own words tell a mistake
             hint = Annotated[kind | None, flag(name, self.described, self.defaults.get(name))]  # type: ignore[valid-type]
             yield Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=hint)
 
     def given(self, arguments: Given) -> Given:
         typed = {name: arguments.pop(name) for name in self.flags}
         given = {name: value for name, value in typed.items() if value not in (None, [])}
+        for name in given:
+            kind, unit = self.kinds[name], self.flags[name].metavar or ""
+            if kind in (int, float) and unit != "SIZE":
+                with suppress(ValueError):
+                    given[name] = kind(given[name].removesuffix(_SIGNS.get(unit, "")))
         return schema.options(self.described, self.defaults | given)
 
 

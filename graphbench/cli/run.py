@@ -22,7 +22,8 @@ def run(
     suite_name: Annotated[
         str | None,
         typer.Argument(
-            metavar="[SUITE]", help="A TOML file, or quick, gap or gpu. Options override it."
+            metavar="[SUITE]",
+            help="A TOML file, or quick, gap, graphalytics or gpu. Options override it.",
         ),
     ] = None,
     *,

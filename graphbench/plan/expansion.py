@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from graphbench import cores
 from graphbench.algorithms.base import Algorithm
 from graphbench.driver import Unavailable
 from graphbench.driver.system import System
@@ -14,7 +15,7 @@ from graphbench.plan.observer import Observer
 from graphbench.plan.options import DEFAULT_GRAPH
 from graphbench.plan.plan import Plan
 from graphbench.plan.systems import Systems
-from graphbench.text import without_password
+from graphbench.text import counted, without_password
 
 _MOST_ROUNDS = 2_000_000
 
@@ -84,6 +85,8 @@ def _systems(plan: Plan, systems: Systems, observer: Observer, *, is_here: bool)
     if not plan.settings and (missing := [s.name for s in found if s.obstacle]):
         observer.once(f"Not available here: {', '.join(missing)}. `graphbench drivers` says why.")
         found = [each for each in found if each.backend]
+    if (plan.threads or 0) > (usable := cores.usable()):
+        observer.once(f"--threads {plan.threads} is more than the {counted(usable, 'core')} here.")
     for note in version_notes(plan, found):
         observer.once(note)
     return list({each.name: each for each in found}.values())

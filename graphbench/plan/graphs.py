@@ -132,7 +132,7 @@ def identify(spec: object) -> list[object]:
         return [Path(path)]
     if re.search(r"[./]", spec):
         raise InputError(f"there is no file {spec}. Check the path.")
-    _, colon, rest = spec.partition(":")
+    _, colon, rest = re.sub(r"^([a-z]+)[-_ ]?(?=\d)", r"\1:", spec).partition(":")
     known = [*catalog.names(), *(f"{each}{colon}{rest}" for each in FAMILIES)]
     raise InputError(
         f"unknown graph {spec!r}.{did_you_mean(spec, known)} Name a file, a generator such as "

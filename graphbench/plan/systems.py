@@ -66,7 +66,10 @@ class Systems:
             return origins[setting.unversioned]
         if "=" in setting.driver:
             raise InputError(f"{setting} is a parameter. Write DRIVER:a=1:b=2, with colons.")
-        raise unknown("driver", setting.unversioned, origins)
+        raise InputError(
+            f"{unknown('driver', setting.unversioned, origins)} Your own have their tables in "
+            "graphbench.toml in this folder, or in the file that --config names."
+        )
 
     def named(self, plan: Plan, names: Iterable[str | Setting]) -> list[System]:
         """A system for each `NAME[@VERSION][:key=value...]`, by the plan's config and device."""

@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import replace
+from pathlib import Path
 from statistics import geometric_mean
 
 import pytest
@@ -127,3 +128,56 @@ def test_a_driver_meets_its_rivals_and_not_itself_at_another_thread_count(cli):
 def test_one_records_many_checks_do_not_cover_for_anothers_few(cli):
     store([record(answers_checked=1), record("b", answers_checked=9)])
     assert "3 of the 4 verified or partial runs" in cli("report").words
+
+
+@pytest.mark.parametrize("rivals", ["b", "bc"])
+@pytest.mark.parametrize(
+    ("metric", "facts", "shown"),
+    [
+        ("memory", {"peak_memory_bytes": 25_000_000, "peak_is_a_bound": True}, "under 25"),
+        ("run", {"times_ms": [0.01, 0]}, "0.00500"),
+    ],
+)
+def test_nobody_is_ahead_of_one_that_is_below_measure(cli, rivals, metric, facts, shown):
+    store([record("a", **facts)])
+    for place, name in enumerate(rivals, 1):
+        store(rounds(name, [place] * 3, peak_memory_bytes=place * 10**8))
+    [section] = cli(f"report --json --metric {metric}").json["algorithms"]
+    assert (section["standing"], section["fastest"]) == ("none", None)
+    assert "(a: too s" in section["finding"]
+    table = cli(f"report --format markdown --metric {metric}").out.partition("|")[2]
+    assert (shown in table, "| **" in table) == (True, False)
+
+
+def test_an_earlier_build_is_called_that_and_no_command_would_settle_it(cli, scripted):
+    scripted("a", "ms=1")
+    scripted("b", "ms=20")
+    cli("run --driver a,b --algo tc --graph karate")
+    Path("a.sh").write_text(Path("a.sh").read_text().replace("45", "44"))
+    assert cli("run --driver a --algo tc --graph karate").code == 3
+    [section] = cli("report --json").json["algorithms"]
+    assert "That is not the latest build of a." in section["finding"]
+    assert (section["standing"], section["settled_by"]) == ("unsettled", None)
+
+
+def test_more_threads_than_cores_are_told_and_marked(cli):
+    outcome = cli("run --driver scipy --algo tc --graph karate --threads 999")
+    assert "--threads 999 is more than the" in outcome.words
+    assert "oversubscribed" in cli("report --json").json["cells"][0]["marks"]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("report --output r.pdf", "would not open as .pdf"),
+        ("report --baseline igraph", "No other has a record in this report"),
+        ("run --driver mine", "in the file that --config names"),
+        ("run --graph kron14", "Did you mean 'kron:14'?"),
+        ("run --threads 1,2", "--threads must be a whole number from 1"),
+        ("run --budget 2ms --precision 5%", "--budget must be a number of seconds"),
+    ],
+)
+def test_a_mistake_is_told_with_its_remedy(cli, line, said):
+    store([record()])
+    outcome = cli(line)
+    assert (outcome.code, said in outcome.words, Path("r.pdf").exists()) == (2, True, False)

@@ -17,6 +17,18 @@ FORMATS = {
     "latex": (".tex",),
     "html": (".html", ".htm"),
 }
+_OTHER_KINDS = (
+    ".docx",
+    ".eps",
+    ".jpg",
+    ".ods",
+    ".parquet",
+    ".pdf",
+    ".png",
+    ".svg",
+    ".xls",
+    ".xlsx",
+)
 
 
 def choose(name: str | None, output: Path | None, *, as_json: bool) -> str:
@@ -27,6 +39,11 @@ def choose(name: str | None, output: Path | None, *, as_json: bool) -> str:
         return "json"
     if name is None:
         suffix = output.suffix.lower() if output else ""
+        if suffix in _OTHER_KINDS:
+            raise InputError(
+                f"this is text, and would not open as {suffix}. Choose another ending, such as "
+                ".md or .json. A report is also .html, .tex or .csv, and --plots DIR draws it."
+            )
         return next((each for each, suffixes in FORMATS.items() if suffix in suffixes), "table")
     if name not in FORMATS:
         raise unknown("format", name, FORMATS)
