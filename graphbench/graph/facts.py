@@ -53,7 +53,8 @@ def in_words(facts: dict[str, Any]) -> list[tuple[str, str]]:
         ),
         (
             "arcs",
-            f"{arcs:,}, " + ("directed" if directed else f"as {arcs // 2:,} undirected edges"),
+            f"{arcs:,}, "
+            + ("directed" if directed else f"as {counted(arcs // 2, 'undirected edge')}"),
         ),
         *(
             (name, ", ".join(f"{what} {_number(value)}" for what, value in facts[key].items()))

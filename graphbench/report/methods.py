@@ -94,7 +94,8 @@ def _system(record: Record) -> str:
 def _graphs(summary: Summary, examples: list[Record]) -> Iterable[str]:
     graphs = _distinct(
         f"{g.name} ({g.vertices:,} vertices, "
-        + (f"{g.arcs:,} arcs)" if g.directed else f"{g.arcs // 2:,} undirected edges)")
+        + (counted(g.arcs, "arc") if g.directed else counted(g.arcs // 2, "undirected edge"))
+        + ")"
         for g in (record.graph for record in examples)
     )
     yield f"Every system was given the same graphs, without self-loops or duplicates: {graphs}."

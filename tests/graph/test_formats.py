@@ -10,9 +10,11 @@ import tarfile
 from pathlib import Path
 
 import networkx as nx
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyarrow import parquet
 from support import TESTS, arcs_of, edge_lists, graph_of, loaded, networkx_of
 
 from graphbench import InputError
@@ -220,3 +222,52 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap():
     causes = ["of memory"] * 5 + ["characters long"] + ["times its size"] * 2
     for line, cause in zip(printed.splitlines(), causes, strict=True):
         assert cause in line
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ",", ";"])
+def test_an_adjacency_lists_names_may_hold_spaces(delimiter):
+    nx.write_adjlist(women := nx.davis_southern_women_graph(), "g.adjlist", delimiter=delimiter)
+    found = loaded("g.adjlist")
+    assert set(map(frozenset, arcs_of(found.graph, found.ids))) == set(map(frozenset, women.edges))
+    assert "as in 'Evelyn Jefferson'" in found.notes[0]
+
+
+@pytest.mark.parametrize("text", ["a\tb c\n", "a: b, c\n", "a -> b c;\n", "a b c\t\n"])
+def test_an_adjacency_lists_spaces_otherwise_part_its_names(text):
+    found = loaded("g.adjlist", text)
+    assert set(arcs_of(found.graph, found.ids)) == {("a", "b"), ("a", "c")}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("g.adjlist", "(0, 0) (1, 0) (0, 1)\n", "tuples"),
+        ("g.adjlist", "# made\nx 0\na 1\nb {}\nb 0\n", "multi-line adjacency list"),
+        ("g.txt", "0 2\r\n1 {'weight': 3}\r\n2 {}\r\n", "multi-line adjacency list"),
+        ("g.txt", "# 0\n1 4\n2 5\n# 1\n2 6\n", "LGL"),
+        ("g.gw", "LEDA.GRAPH\nstring\nint\n-1\n2\n|{a}|\n|{b}|\n1\n1 2 0 |{7}|\n", "LEDA"),
+        ("g.txt", "0 2 0 0\n0 0 1 0\n1 0 0 1\n0 0 0 1\n", "4 by 4 matrix"),
+        ("g.txt", "Ann Lee E1\nAnn Lee E2\nBo Ray E1\n", "If names hold spaces"),
+    ],
+)
+def test_another_format_does_not_pass_for_a_list(name, text, cause):
+    with pytest.raises(InputError, match=cause):
+        loaded(name, text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "note"),
+    [
+        ("g.net", "*vertices 2\n1 0\n2 1\n*arcs\n1 2\n", "not by their labels"),
+        ("g.txt", "0 1 {'weight': 5}\n1 2 {}\n", "1 edge without a weight got 1"),
+        ("g.txt", "# first\n1 2\n# second\n2 3\n", "each entry is an arc"),
+    ],
+)
+def test_what_is_dropped_or_filled_in_is_noted(name, text, note):
+    assert note in "; ".join(loaded(name, text).notes)
+
+
+def test_a_column_of_lists_is_named():
+    parquet.write_table(pa.table({"source": [1], "target": [[2, 3]]}), "g.parquet")
+    with pytest.raises(InputError, match="'target' holds list"):
+        loaded("g.parquet")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from graphbench.errors import InputError
 from graphbench.graph.cleaning import RawGraph
-from graphbench.graph.file_names import format_by_name, format_suffix
+from graphbench.graph.file_names import format_by_name
 from graphbench.graph.options import Format, GraphOptions
 from graphbench.graph.readers import (
     adjacency,
@@ -21,6 +21,7 @@ from graphbench.graph.readers import (
     metis,
     pajek,
     tables,
+    unread,
 )
 from graphbench.graph.readers.lines import beginning
 
@@ -51,23 +52,18 @@ _BEGINNINGS: dict[Format, str] = {
     "graphml": r"<(\?xml|graphml|!--|!DOCTYPE graphml)",
     "gml": r"(?:(?:(?:#|Creator|Version).*)?[\r\n]\s*)*+graph\s*\[",
 }
-_UNREAD = {".bin": "a binary file", ".gexf": "GEXF", ".json": "JSON", ".mat": "MATLAB"}
-_UNREAD |= {".dl": "UCINET's DL", ".lgl": "LGL", ".gdf": "GDF", ".tlp": "Tulip"}
-_UNREAD |= dict.fromkeys((".dot", ".gv"), "Graphviz")
-_UNREAD |= dict.fromkeys((".ods", ".xls", ".xlsx"), "a workbook")
 
 
 def read(path: Path, options: GraphOptions) -> RawGraph:
     """The format is as the user says, or else as the file begins, or else as it is named."""
-    if not options.format and (other := _UNREAD.get(format_suffix(path))):
-        raise InputError(
-            f"{path}: by its name this is {other}, which graphbench does not read. Save it as "
-            "Matrix Market, GraphML or an edge list, or name its true format with :format=."
-        )
+    if not options.format:
+        unread.refuse_by_name(path)
     text = "" if options.format else beginning(path)
     shown = options.format or next(
         (k for k, start in _BEGINNINGS.items() if re.match(start, text)), None
     )
+    if not shown:
+        unread.refuse_by_beginning(path, text)
     name = shown or format_by_name(path) or "edges"
     reader, taken = _FORMATS[name]
     options.refuse_others(f"{path}, in the format {name},", *taken)

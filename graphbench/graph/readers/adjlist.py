@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +15,22 @@ from graphbench.errors import InputError
 from graphbench.graph.cleaning import DIRECTION_ASSUMED, RawGraph
 from graphbench.graph.options import GraphOptions
 from graphbench.graph.readers.edges import Edges, Piece
-from graphbench.graph.readers.lines import LONG_LINE, Block, parse_blocks
-from graphbench.graph.readers.rows import Rows
+from graphbench.graph.readers.layout import SAMPLE_ROWS, refuse_tuples
+from graphbench.graph.readers.lines import LONG_LINE, Block, numbered_lines, parse_blocks
+from graphbench.graph.readers.rows import COMMENT_MARKS, Rows, split_line
 from graphbench.graph.readers.spelled_ids import BadId
+from graphbench.text import excerpt
+
+_LEADS_TO = r"(?m)(?::(?=\s|$)|->)[ \t]*"
 
 
 def read(path: Path, options: GraphOptions) -> RawGraph:
-    edges = Edges.gathered(str(path), parse_blocks(path, 1, _parse, LONG_LINE))
+    lines = (line for _, line in numbered_lines(path, LONG_LINE))
+    sample = list(islice((x for x in lines if not x.startswith(COMMENT_MARKS)), SAMPLE_ROWS))
+    for line in sample:
+        refuse_tuples(path, line)
+    delimiter, notes = _delimiter(sample)
+    edges = Edges.gathered(str(path), parse_blocks(path, 1, partial(_parse, delimiter), LONG_LINE))
     if not len(edges.tails):
         raise InputError(f"{path}: no vertices found. Each line has one, and then its neighbours.")
     try:
@@ -28,13 +39,28 @@ def read(path: Path, options: GraphOptions) -> RawGraph:
         raise InputError(f"{path}: {bad.cause}") from None
     is_arc = np.asarray(edges.is_edge)
     return replace(
-        raw, tails=raw.tails[is_arc], heads=raw.heads[is_arc], notes=(DIRECTION_ASSUMED,)
+        raw, tails=raw.tails[is_arc], heads=raw.heads[is_arc], notes=(*notes, DIRECTION_ASSUMED)
     )
 
 
-def _parse(block: Block) -> Piece:
+def _delimiter(lines: list[str]) -> tuple[str | None, tuple[str, ...]]:
+    """The one that alone parts the names, if some of them hold spaces; and the note on that."""
+    for delimiter in "\t;,":
+        for line in (each for each in lines if delimiter in each):
+            fields = list(filter(None, split_line(re.sub(_LEADS_TO, delimiter, line), delimiter)))
+            # In "a<tab>b c d" it is the spaces that part the neighbours.
+            for name in fields if len(fields) > 2 else fields[:-1]:
+                if " " in name and not re.fullmatch(r"[\d\s,;]+", name):
+                    return delimiter, (
+                        f"spaces are taken for part of a name, as in {excerpt(name)}",
+                    )
+    return None, ()
+
+
+def _parse(delimiter: str | None, block: Block) -> Piece:
     """A line's own vertex is paired with itself too, so that it stays if it has no neighbour."""
-    rows = Rows(replace(block, text=re.sub(r"(?m):(?=\s|$)|[,;]|->", " ", block.text)))
+    marks = _LEADS_TO if delimiter else f"{_LEADS_TO}|[,;]"
+    rows = Rows(replace(block, text=re.sub(marks, delimiter or " ", block.text)), delimiter)
     fields, is_arc = rows.fields.cast(pa.large_string()), np.ones(len(rows.fields), np.bool_)
     is_arc[rows.starts] = False
     return Piece(fields.take(np.repeat(rows.starts, rows.widths)), fields, None, is_arc)

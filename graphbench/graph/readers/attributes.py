@@ -60,5 +60,9 @@ def named_graph(
             raise InputError(
                 f"{path}: a weight is not a number ({error}). Correct it, or add :weight=none."
             ) from None
-        notes += (f"{counted(missing, 'edge')} without a weight got 1",) * bool(missing)
+        notes += unweighted_note(missing)
     return RawGraph(ids, vertex_of[ends[::2]], vertex_of[ends[1::2]], weights, True, notes)
+
+
+def unweighted_note(count: int) -> tuple[str, ...]:
+    return (f"{counted(count, 'edge')} without a weight got 1",) * (count > 0)

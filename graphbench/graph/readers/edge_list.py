@@ -17,6 +17,7 @@ from graphbench.graph.cleaning import DIRECTION_ASSUMED, RawGraph
 from graphbench.graph.file_names import without_compression
 from graphbench.graph.options import GraphOptions
 from graphbench.graph.readers import declarations, spelled_ids
+from graphbench.graph.readers.attributes import unweighted_note
 from graphbench.graph.readers.columns import IS_EDGE
 from graphbench.graph.readers.edges import Edges, Piece, narrowed
 from graphbench.graph.readers.layout import Layout, detect, header_or_edge
@@ -55,6 +56,9 @@ def read(path: Path, options: GraphOptions) -> RawGraph:
         raw.notes += (
             f"of the dictionaries, {'only the weight' if layout.attribute else 'nothing'} is used",
         )
+    if layout.attribute:
+        given = sum(block.text.count(f"'{layout.attribute}':") for block in blocks(path))
+        raw.notes += unweighted_note(len(raw.tails) - given)
     if declared.size and ids is None and declared.size.vertices != len(raw.ids):
         raw.notes += (f"it declares {declared.size.vertices} vertices, and names {len(raw.ids)}",)
     if isinstance(raw.ids[0], str):

@@ -87,7 +87,12 @@ def detect(path: Path, options: GraphOptions) -> Layout:
     ]
     if not (options.source and options.target):
         _refuse_other_shapes(path, table, body)
-    chosen = columns.choose(str(path), table, options)
+    try:
+        chosen = columns.choose(str(path), table, options)
+    except Undecided as doubt:
+        is_wordy = delimiter is None and not (titles or table[0].is_numeric)
+        advice = " If names hold spaces, save the file with tabs instead." * is_wordy
+        raise Undecided(f"{doubt}{advice}") from None
     width = max(width, chosen.tail + 1, chosen.head + 1)
     return Layout(
         body[0].number, delimiter, width, chosen, tuple(above), comments, body[0], attribute
@@ -255,9 +260,9 @@ def _refuse_other_shapes(path: Path, table: list[Sample], body: list[Row]) -> No
     )
     is_binary = len(table) + is_square > 3 and {c for column in cells for c in column} <= {"0", "1"}
     is_mirrored = is_square and len(table) > 3 and cells == [row.fields for row in body]
-    if is_labelled or (
-        not sure_ends([t or "" for t in titles]) and (is_hollow or is_binary or is_mirrored)
-    ):
+    is_sparse = is_square and 2 * sum(column.count("0") for column in cells) > len(body) ** 2
+    is_like_one = is_hollow or is_binary or is_mirrored or is_sparse
+    if is_labelled or (is_like_one and not sure_ends([t or "" for t in titles])):
         side = len(table) - is_labelled
         raise Undecided(
             f"{path}: this is a {side} by {side} matrix or the like, not an edge list. "
@@ -268,7 +273,11 @@ def _refuse_other_shapes(path: Path, table: list[Sample], body: list[Row]) -> No
             f"{path}: {len(table)} columns of numbers may be a matrix, an adjacency list or "
             "an edge list. Say which with :format=adjlist, or with :source=1:target=2."
         )
-    if body[0].text.startswith("(") and body[0].text.count(", ") > 1 and "\t" not in body[0].text:
+    refuse_tuples(path, body[0].text)
+
+
+def refuse_tuples(path: Path, line: str) -> None:
+    if line.startswith("(") and line.count(", ") > 1 and "\t" not in line:
         raise InputError(
             f"{path}: the names are tuples, which hold commas and spaces, so the columns cannot be "
             "told apart. Write the file with delimiter='\\t', or with integers for names."

@@ -135,7 +135,8 @@ def _parse_size(path: Path, number: int, line: str, form: str) -> Size:
             path,
             number,
             f"the matrix is not square: {rows} by {columns}. A graph has one row and one column "
-            "a vertex; if this line is an entry, the size line before it is missing.",
+            "a vertex. Put a bipartite graph's block into a square matrix; or if this line is an "
+            "entry, add the size line before it.",
         )
     return Size(path, number, rows, entries[0] if entries else rows * rows, "entries")
 

@@ -62,7 +62,7 @@ class _Network:
         self._size.require_room(directed=False, weighted=False)
         self._first_mode = int(found[2] or 0)  # of two, whose matrix is one by the other
         self._ends, self._weights, self._is_edge = array("i"), array("d"), array("b")
-        self.has_links = self.has_arcs = self._is_weighted = False
+        self.has_links = self.has_arcs = self._is_weighted = self._has_labels = False
         count, self._cells = self._size.vertices, 0
         self._cells_due = (self._first_mode or count) * (count - self._first_mode)
 
@@ -82,7 +82,9 @@ class _Network:
         elif section.endswith("list"):
             for word in words[1:]:
                 self._link(words[0], word, None, is_edge=is_edge)
-        elif section != "*vertices":
+        elif section == "*vertices":
+            self._has_labels |= any(label.strip('"') != words[0] for label in words[1:2])
+        else:
             tail, head, value, *_ = *words[words[0].endswith(":") :], "", "", ""  # after a relation
             has_value = value[:1] not in ("", "[") and not (value.isalpha() and len(value) < 3)
             self._link(tail, head, _number(value) if has_value else None, is_edge=is_edge)
@@ -107,6 +109,7 @@ class _Network:
         tails, heads = np.array(self._ends, np.int32).reshape(-1, 2).T.copy()
         weights = np.array(self._weights) if self._is_weighted else None
         raw = RawGraph(VertexIds(range(1, count + 1)), tails, heads, weights, self.has_arcs)
+        raw.notes = ("vertices go by their numbers, and not by their labels",) * self._has_labels
         return raw.with_edges(np.array(self._is_edge, np.bool_))
 
 

@@ -161,7 +161,10 @@ class Rows:
             self.require(
                 self._lines,
                 quotes % 2 == 0,
-                lambda line: f"a quote is left open in {line}. Keep each row on one line.",
+                lambda line: (
+                    f"a quote is left open in {line}. Keep each row on one line, and write a "
+                    'name that holds a quote as "a""b".'
+                ),
             )
             rows = [split_line(line, delimiter) for line in self._lines.to_pylist()]
             return pa.array(rows, pa.list_(pa.string()))

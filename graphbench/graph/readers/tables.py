@@ -128,6 +128,8 @@ def _pieces(
             for p, c in zip(places, batch, strict=True)
         }
         for place, column in given.items():
+            is_plain = [not pa.types.is_nested(column.type)]
+            require(place, is_plain, f"holds {column.type}. Give each edge a row of plain values.")
             is_filled = pc.invert(pc.is_null(column, nan_is_null=True))
             require(place, is_filled, "has no value. Fill it in or remove the row.")
         weights = is_edge = None
