@@ -19,6 +19,7 @@ from graphbench.results import identity
 from graphbench.results.record import Record
 from graphbench.stats.speedup import CONFIDENCE, MIN_ROUNDS
 from graphbench.stats.verdict import Verdict, verdict_of
+from graphbench.status import Status
 from graphbench.text import counted, figure, listed
 
 _PRECISION_PERCENT = 2  # of two times, at which their ratio's interval fits within the margin
@@ -61,7 +62,8 @@ def lead(section: Section, store: str | None = None) -> Lead:
     remarks = f"{_exceptions(section, first)}{f' {OWN_CODE}' * (first.is_own or second.is_own)}"
     if not (unsettled or level):
         evidence = evidence if name == first.name else f"{first.name}: {evidence}"
-        return Lead("winner", f"{name} {metric.best}", evidence + remarks, first, marks)
+        headline = f"{name} {metric.best}{' where it is right' * bool(_wrong_on(section, first))}"
+        return Lead("winner", headline, evidence + remarks, first, marks)
     evidence = f"{first.name}: {evidence}"
     if not unsettled:
         names = listed(column.name for column in (first, *level))
@@ -112,21 +114,32 @@ def _exceptions(section: Section, first: Column) -> str:
     def beaten(rows: list[Row]) -> str:
         graphs: dict[str, list[str]] = {}
         for row in rows:
-            for best in (each for each in row.ranking[:1] if each.family != first.family):
-                graphs.setdefault(best.name, []).append(row.subject.name)
-        return "; ".join(f"{name} is ahead on {some(names)}" for name, names in graphs.items())
+            for best in (c for c in row.ranking[:1] or row.rivals(()) if c.family != first.family):
+                is_sure = row.ranking and (
+                    not row.pair(first, best) or _verdict(best, first, [row]) is Verdict.FASTER
+                )
+                words = f"{best.name} {'is' if is_sure else 'may be'} ahead"
+                graphs.setdefault(words, []).append(row.subject.name)
+        return "; ".join(f"{words} on {some(names)}" for words, names in graphs.items())
 
     said = ""
+    if names := _wrong_on(section, first):
+        said += f" {first.name} is wrong on {some(names)}."
     if within := beaten(section.common):
         said += f" But {within}."
     if section.left_out:
-        names = some([row.subject.name for row in section.left_out])
-        said += f" Left out, where some driver has no figure: {names}"
+        names = [row.subject.name for row in section.left_out]
+        said += f" Left out, where some driver has no figure: {some(names)}"
         outside = beaten([*section.left_out])
         said += f"; {outside}." if outside else "."
     if _is_outdated(section, first):
         said += f" That is not the latest build of {first.setting}."
     return said
+
+
+def _wrong_on(section: Section, column: Column) -> list[str]:
+    rows = (row for row in section.rows if column in row.cells)
+    return [row.subject.name for row in rows if row.cells[column].status is Status.WRONG]
 
 
 def _is_outdated(section: Section, column: Column) -> bool:

@@ -65,7 +65,10 @@ class Row:
         assert ours.timing and ours.runs and theirs.timing and theirs.runs  # noqa: PT018
         gain_ms = theirs.runs.timing.time_ms - ours.runs.timing.time_ms
         behind_ms = ours.timing.time_ms - theirs.timing.time_ms
-        return 1 + math.ceil(behind_ms / gain_ms) if gain_ms > 0 else None
+        runs = theirs.runs, ours.runs
+        interval = by_rounds([runs]).interval if can_pair(*runs) else None
+        is_faster = gain_ms > 0 and not (interval and interval[0] <= 1)
+        return 1 + math.ceil(behind_ms / gain_ms) if is_faster else None
 
 
 def speedup_of(column: Column, base: Column, rows: Sequence[Row]) -> Speedup:

@@ -181,3 +181,28 @@ def test_a_mistake_is_told_with_its_remedy(cli, line, said):
     store([record()])
     outcome = cli(line)
     assert (outcome.code, said in outcome.words, Path("r.pdf").exists()) == (2, True, False)
+
+
+def finding(cli, options=""):
+    return cli(f"report --json {options}").json["algorithms"][0]["finding"]
+
+
+def test_a_leader_that_is_wrong_elsewhere_is_told_to_be(cli):
+    store(rounds("a", [1] * 3) + rounds("a", [1], graph="h", status=Status.WRONG))
+    store(rounds("b", [9] * 3) + rounds("b", [9] * 3, graph="h"))
+    assert finding(cli).startswith("a is fastest where it is right.")
+    assert "a is wrong on h." in finding(cli)
+
+
+@pytest.mark.parametrize(
+    ("times", "said"), [([1, 1, 1], "is"), ([1, 1.9, 4], "may be"), ([0, 0, 0], "may be")]
+)
+def test_a_rival_is_ahead_on_one_graph_only_if_that_is_sure(cli, times, said):
+    store(rounds("a", [1] * 3) + rounds("a", [2] * 3, graph="h"))
+    store(rounds("b", [99] * 3) + rounds("b", times, graph="h"))
+    assert f"b {said} ahead on h" in finding(cli)
+
+
+def test_a_gain_within_the_noise_never_pays_off():
+    late = rounds("late", [5, 9.9, 20], build_ms=900.0)
+    assert summarize(rounds("a", [10] * 3) + late, metric="first-answer")[1]["pays_off_at"] is None
