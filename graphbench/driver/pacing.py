@@ -95,10 +95,12 @@ def paced(
     seen, first_run, free_s, start = 0, runs, 0.0, time.monotonic()
     while not has_ended():
         terminal.read(0.005)
-        end = terminal.printed.rfind(b"\n", seen) + 1
-        if not end or sum(lines) >= runs:
+        if terminal.printed.find(b"\n", seen) < 0 or sum(lines) >= runs:
             continue
         terminal.flow(False)
+        while terminal.read(0):  # on a core that it shares with us, it has run on meanwhile
+            pass
+        end = terminal.printed.rfind(b"\n") + 1
         is_first = not lines
         for line in terminal.printed[seen:end].decode(errors="replace").splitlines():
             if (gives_time := bool(time_line.search(line))) or (lines and sum(lines) < runs):
@@ -118,6 +120,8 @@ def paced(
         elif lines:
             free_s += time.monotonic() - start
         terminal.flow(True)
+    if 0 < len(lines) < runs:  # it did its last runs and ended before we had another look
+        free_s += time.monotonic() - start
     while terminal.read(0):
         pass
     return Freedom(free_s, first_run)

@@ -234,7 +234,7 @@ class ProcessDriver(Driver):
                     raise pacing.CannotPace(str(failure)) from failure
                 raise
         if freedom and sum(reading.samples_ms[freedom.first_run :]) > freedom.seconds * 1e3:
-            raise pacing.CannotPace("its times take in the waiting")
+            raise pacing.CannotPace(f"the times of {output.program} seem to take in the waiting")
         if len(reading.samples_ms) != runs:
             raise Failure(
                 f"{output.program} reported {len(reading.samples_ms)} times for {runs} runs"

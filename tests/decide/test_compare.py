@@ -1,5 +1,6 @@
 import json
 import sys
+import time
 from itertools import groupby
 from pathlib import Path
 
@@ -244,6 +245,13 @@ def sleepers(cli, old, new):
 def test_two_programs_alternate_single_runs(cli):
     assert sleepers(cli, "plain", "plain").json["workloads"][0]["notes"] == []
     assert len(list(groupby(Path("order").read_text()))) >= 4
+
+
+@pytest.mark.skipif(not pacing.is_possible(), reason="needs Linux's terminals")
+def test_a_program_that_ends_while_we_look_away_is_not_blamed_for_its_clock(cli, monkeypatch):
+    flow = pacing.Terminal.flow
+    monkeypatch.setattr(pacing.Terminal, "flow", lambda s, on: (flow(s, on), time.sleep(0.4 * on)))
+    assert sleepers(cli, "plain", "plain").json["workloads"][0]["notes"] == []
 
 
 @pytest.mark.parametrize("style", ["carries", "logs", "colours"])
