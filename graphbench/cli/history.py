@@ -87,5 +87,5 @@ def history(
         output.save(shown.plot(found, destination.suffix[1:].lower()), destination)
         output.note(f"Wrote {destination}")
     states = {each.state for each in found.checked.values()}
-    if State.WRONG in states or State.RIGHT not in states:
+    if State.WRONG in states or not any(each.is_timed for each in found.checked.values()):
         raise typer.Exit(measuring.WRONG if State.WRONG in states else measuring.FAILED)

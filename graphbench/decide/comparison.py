@@ -12,7 +12,7 @@ from graphbench.stats.times import Samples
 from graphbench.stats.verdict import Verdict, allows_slowdown, verdict_of
 from graphbench.status import Status, worst
 
-_TOO_SHORT = "a run was too short for the driver's clock. Use a larger graph"
+TOO_SHORT = "a run was too short for the driver's clock. Use a larger graph"
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,8 @@ class Comparison:
 
     @property
     def verdict(self) -> Verdict:
-        if all(finding.is_cut_off for finding in self.findings):
+        is_partly_timed = not (self.speedup or self.failure)
+        if all(each.is_cut_off for each in self.findings) or (is_partly_timed and self.slower):
             return Verdict.SLOWER
         return verdict_of(self.speedup, self.terms.margin)
 
@@ -93,7 +94,7 @@ def obstacle(base: Sequence[Record], variant: Sequence[Record], terms: Terms) ->
     if base and variant and base[-1].stopping_rule != variant[-1].stopping_rule:
         for record in (each for each in (base[-1], variant[-1]) if not each.comparable):
             return Status.UNSUPPORTED, f"{record.setting} does less work: it {record.stopping_rule}"
-    return status, "" if all(min(each.times_ms) for each in (*base, *variant)) else _TOO_SHORT
+    return status, "" if all(min(each.times_ms) for each in (*base, *variant)) else TOO_SHORT
 
 
 def caveats(base: Record, variant: Record) -> tuple[str, ...]:
@@ -113,3 +114,8 @@ def caveats(base: Record, variant: Record) -> tuple[str, ...]:
         "the two were measured on different machines": base.machine.id != variant.machine.id,
     }
     return tuple(caveat for caveat in applies if applies[caveat])
+
+
+def why_untimed(record: Record) -> str:
+    """A record with a good verdict can only have had a time of 0."""
+    return TOO_SHORT if record.status.ranked else record.detail

@@ -6,6 +6,7 @@ Commits spread over the range come first, since two changes may cancel out betwe
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -36,7 +37,7 @@ class Change:
     place: int
     verdict: Literal["slower", "faster", "wrong", "right"]
     after: int  # the last commit that is known to be without it
-    finding: Finding | None = None
+    findings: Sequence[Finding] = ()  # the workload that moved most comes first
     detail: str = ""
 
 
@@ -50,6 +51,7 @@ class History:
     changes: list[Change]
     drifts: dict[Gap, Comparison]  # a change that no one commit accounts for
     doubts: list[Gap]  # that may hide one
+    unknown: list[Gap]  # at the range's ends, before the first time and after the last
     spent_s: float
 
 
@@ -96,6 +98,10 @@ class _Search:
     def _in(self, *states: State) -> list[int]:
         return sorted(place for place, each in self._checked.items() if each.state in states)
 
+    @property
+    def _timed(self) -> list[int]:
+        return sorted(place for place, each in self._checked.items() if each.is_timed)
+
     def _follow_verdicts(self) -> bool:
         """Each of these takes one step, if there is one to take."""
         usable = self._in(State.RIGHT, State.WRONG)
@@ -113,7 +119,7 @@ class _Search:
         return False
 
     def _follow_times(self) -> bool:
-        gaps = list(pairwise(right := self._in(State.RIGHT)))
+        gaps = list(pairwise(right := self._timed))
         new = [gap for gap in gaps if (*gap, 1) not in self._compared]
         share_s = self._left_s / (len(new) + _COMPARISONS_TO_COME)
         for gap in gaps:
@@ -164,19 +170,19 @@ class _Search:
         return verdicts != {Verdict.SAME} and not self._confirmed(gap)
 
     def _confirmed(self, gap: Gap) -> list[Change]:
-        """For each direction, the workload that moved most, as it was measured afresh."""
+        """For each direction, the workloads that moved, as they were measured afresh."""
         if not (again := self._compared.get((*gap, _CONFIRMATION))):
             return []
-        moved: dict[Literal["slower", "faster"], Finding] = {}
+        moved: dict[Literal["slower", "faster"], list[Finding]] = defaultdict(list)
         both = zip(self._compared[*gap, 1].findings, again.findings, strict=True)
-        for before, finding in sorted(both, key=lambda each: abs(_shift(each[1]))):
+        for before, finding in sorted(both, key=lambda each: -abs(_shift(each[1]))):
             is_clear = again.verdict_on(finding) in (Verdict.SLOWER, Verdict.FASTER)
             if is_clear and _shift(before) * _shift(finding) > 0:
-                moved["faster" if _shift(finding) > 0 else "slower"] = finding
-        return [Change(gap[1], verdict, gap[0], finding) for verdict, finding in moved.items()]
+                moved["faster" if _shift(finding) > 0 else "slower"].append(finding)
+        return [Change(gap[1], verdict, gap[0], found) for verdict, found in moved.items()]
 
     def outcome(self, driver: str) -> History:
-        line, gaps = self._line, list(pairwise(self._in(State.RIGHT)))
+        line, gaps = self._line, list(pairwise(self._timed))
         changes = [change for gap in gaps for change in self._confirmed(gap)]
         drifts: dict[Gap, Comparison] = {}
         doubts = [gap for gap in gaps if self._is_doubtful(gap)]
@@ -193,10 +199,13 @@ class _Search:
                 changes.append(Change(newer, "wrong", older, detail=detail))
             else:
                 changes.append(Change(newer, "right", older))
-        changes.sort(key=lambda each: (each.place, bool(each.finding)))
+        changes.sort(key=lambda each: (each.place, bool(each.findings)))
         steps = {gap: found for gap in gaps if (found := self._compared.get(self._latest(gap)))}
         facts = line.commits, line.terms, dict(sorted(self._checked.items())), steps
-        return History(driver, *facts, changes, drifts, doubts, line.spent_s)
+        known, last = sorted([*self._timed, *self._in(State.WRONG)]), len(line.commits) - 1
+        ends = [(0, known[0]), (known[-1], last)] if known else [(0, last)]
+        unknown = [(older, newer) for older, newer in ends if older < newer]
+        return History(driver, *facts, changes, drifts, doubts, unknown, line.spent_s)
 
 
 def _shift(finding: Finding) -> float:

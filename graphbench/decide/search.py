@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from graphbench.algorithms.base import NO_ANSWER
+from graphbench.decide.comparison import why_untimed
 from graphbench.decide.pairs import cutoff_s
 from graphbench.decide.space import Point, Space
 from graphbench.driver.parameters import Setting
@@ -34,7 +36,9 @@ class NoBaseline(Exception):
 
     def __init__(self, record: Record) -> None:
         self.status = record.status
-        cause = record.detail or "a run was too short for its clock. Use a larger graph"
+        cause = why_untimed(record)
+        if cause == NO_ANSWER:
+            cause += ". Have it reveal one, as with {answer} or reveals in its table"
         verdict = "has no time" if record.status.ranked else f"is {record.status}"
         super().__init__(
             f"nothing can be measured against {record.setting}, whose {record.problem} on "

@@ -39,6 +39,7 @@ class State(StrEnum):
 class Checked:
     state: State
     worst: Record
+    is_timed: bool  # it is right, and some workload was long enough for its clock
 
 
 class Timeline:
@@ -137,7 +138,8 @@ class Timeline:
         worst = max(records, key=lambda each: SEVERITY[each.status])
         state = State.WRONG if worst.status is Status.WRONG else State.UNUSABLE
         is_right = is_ranked(worst, unchecked_too=self.terms.rank_unchecked)
-        self.checked[place] = Checked(State.RIGHT if is_right else state, worst)
+        is_timed = is_right and any(min(each.times_ms, default=0) for each in records)
+        self.checked[place] = Checked(State.RIGHT if is_right else state, worst, is_timed)
 
     def _system(self, place: int) -> System:
         setting = replace(self._setting, driver=f"{self._setting.driver}@{self.commits[place]}")

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from graphbench.decide.comparison import Comparison, Finding
+from graphbench.decide.comparison import Comparison, Finding, why_untimed
 from graphbench.decide.tune import Choice, Tuning
 from graphbench.report.tables import Entry, Line, Table, Tone, tone_of
 from graphbench.stats.speedup import MIN_ROUNDS, Speedup, ratio
@@ -82,7 +82,7 @@ def of_tuning(tuning: Tuning) -> View:
     failures = sorted(tuning.failures, key=lambda record: record.status is not Status.WRONG)
     remarks += [
         f"Ruled out {each.setting}, {each.status} for {each.algorithm} on {each.graph.name}: "
-        f"{each.detail or 'too short for its clock'}."
+        f"{why_untimed(each)}."
         for each in failures[:_LISTED_FAILURES]
     ]
     if more := failures[_LISTED_FAILURES:]:
@@ -187,8 +187,14 @@ def _choice_fields(choice: Choice) -> dict[str, Any]:
 
 def _sentence(comparison: Comparison) -> str:
     speedup, findings, margin = comparison.speedup, comparison.findings, comparison.terms.margin
+    slower = listed(map(_name, comparison.slower)) if comparison.slower and findings[1:] else ""
+    regression = f" It is slower in {slower}." * bool(slower)
     if speedup is None:
-        return f"{comparison.variant} could not be timed against {comparison.base}."
+        untimed = [_name(each) for each in findings if not each.speedup]
+        where = f" in {listed(untimed)}" * (len(untimed) < len(findings))
+        return (
+            f"{comparison.variant} could not be timed against {comparison.base}{where}.{regression}"
+        )
     mean = f", as a geometric mean over {len(findings)} workloads" if len(findings) > 1 else ""
     sentence = (
         f"{comparison.variant} has {speedup_entry(speedup)} the speed of {comparison.base}{mean}."
@@ -197,9 +203,7 @@ def _sentence(comparison: Comparison) -> str:
         sentence += " That is too little measuring to say how sure."
     if comparison.verdict is Verdict.SAME:
         sentence += f" That is within the {margin * 100:g}% margin."
-    if (slower := comparison.slower) and len(findings) > 1:
-        sentence += f" It is slower in {listed(map(_name, slower))}."
-    return sentence
+    return sentence + regression
 
 
 def _remarks(comparison: Comparison) -> list[str]:

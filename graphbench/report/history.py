@@ -5,9 +5,11 @@ from __future__ import annotations
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
+from graphbench.decide.comparison import TOO_SHORT
 from graphbench.decide.history import Change, Gap, History
 from graphbench.decide.timeline import State
 from graphbench.report.decisions import View, speedup_entry
+from graphbench.report.findings import some
 from graphbench.report.tables import Entry, Tone
 from graphbench.text import counted, listed, printable
 
@@ -19,7 +21,7 @@ TONES: dict[str, Tone] = {"slower": "bad", "wrong": "bad", "faster": "good", "ri
 
 def view(history: History) -> View:
     count, tried = len(history.commits), len(history.checked)
-    is_open = history.doubts or not history.steps or history.drifts
+    is_open = history.doubts or history.unknown or history.drifts or not history.steps
     headline = "inconclusive" if is_open else "no change found"
     headline = counted(len(history.changes), "change") if history.changes else headline
     sentence = (
@@ -30,10 +32,12 @@ def view(history: History) -> View:
 
 
 def explanation(history: History, change: Change) -> str:
-    said = change.detail or "its answers are right again"
-    if (found := change.finding) and found.speedup:
-        speedup = speedup_entry(found.speedup)
-        said = f"{speedup} the speed before, in {found.algorithm} on {found.graph}"
+    moved = (
+        f"{speedup_entry(each.speedup)} the speed before, in {each.algorithm} on {each.graph}"
+        for each in change.findings
+        if each.speedup
+    )
+    said = change.detail or "; ".join(moved) or "its answers are right again"
     if change.place - change.after > 1:
         said += (
             f". It may be any of the {change.place - change.after} commits of "
@@ -43,7 +47,7 @@ def explanation(history: History, change: Change) -> str:
 
 
 def remarks(history: History) -> list[str]:
-    commits, checked, said = history.commits, history.checked, []
+    commits, checked, steps, said = history.commits, history.checked, history.steps, []
     usable = [place for place, each in checked.items() if each.state is not State.UNUSABLE]
     if usable and (first := checked[usable[0]]).state is State.WRONG:
         said.append(f"{commits[usable[0]]} is wrong already: {first.worst.detail}. Start earlier.")
@@ -52,12 +56,14 @@ def remarks(history: History) -> list[str]:
     if unusable := [place for place in checked if place not in usable]:
         last = checked[unusable[-1]].worst
         names = listed(str(commits[place]) for place in unusable)
-        which = "The last is" if unusable[1:] else "It is"
+        which = "The last ended as" if unusable[1:] else "It ended as"
         said.append(f"Stepped over {names}. {which} {last.status}: {last.detail}.")
-    if usable and usable[0]:
-        said.append(f"Nothing is known of {_span(history, (0, usable[0]))}. Start earlier.")
-    if usable and usable[-1] < len(commits) - 1:
-        said.append(f"Nothing is known of {_span(history, (usable[-1], len(commits) - 1))}.")
+    if short := [p for p, c in checked.items() if c.state is State.RIGHT and not c.is_timed]:
+        said.append(f"At {some([str(commits[place]) for place in short])} {TOO_SHORT}.")
+    for gap in history.unknown:
+        advice = " Start earlier." * (checked[0].state is State.UNUSABLE and not gap[0])
+        subject = " the speed in" * any(gap[0] <= place <= gap[1] for place in short)
+        said.append(f"Nothing is known of{subject} {_span(history, gap)}.{advice}")
     for gap, comparison in history.drifts.items():
         if comparison.speedup:
             said.append(
@@ -66,7 +72,10 @@ def remarks(history: History) -> list[str]:
             )
     if history.doubts:
         spans = "; ".join(_doubted(history, gap) for gap in history.doubts)
-        said.append(f"A change could not be ruled out in {spans}. Raise --budget or --margin.")
+        found = (f for gap in history.doubts if gap in steps for f in steps[gap].findings)
+        causes = {f"{f.algorithm} on {f.graph}: {f.detail}." for f in found if not f.speedup}
+        advice = " ".join(sorted(causes)) or "Raise --budget or --margin."
+        said.append(f"A change could not be ruled out in {spans}. {advice}")
     if len(checked) < len(commits):
         said.append("A change that was undone between two of the commits tried would not be seen.")
     return said
@@ -79,7 +88,7 @@ def fields(history: History) -> dict[str, Any]:
         return {"after": commits[gap[0]].hash, "revision": commits[gap[1]].hash}
 
     def change_fields(change: Change) -> dict[str, Any]:
-        found = change.finding
+        found = next(iter(change.findings), None)
         return {
             **ends((change.after, change.place)),
             "subject": commits[change.place].subject,
@@ -97,7 +106,7 @@ def fields(history: History) -> dict[str, Any]:
             {**ends(gap), "speedup": each.speedup and each.speedup.estimate}
             for gap, each in history.drifts.items()
         ],
-        "doubts": [ends(gap) for gap in history.doubts],
+        "doubts": [ends(gap) for gap in sorted(history.doubts + history.unknown)],
         "commits": len(commits),
         "tried": [
             {"revision": commits[place].hash, "status": c.worst.status, "detail": c.worst.detail}

@@ -104,5 +104,5 @@ _LATE = {
     "start": "starting the backend took over {seconds}",
     "prepare": "building the graph took over {seconds}. Raise --timeout",
     "step": "a run took over {seconds}. Raise --timeout, unless it hangs",
-    "measure": "its runs took over {seconds}. Raise --timeout or lower --runs, unless it hangs",
+    "measure": "its runs took over {seconds}. Raise --timeout, unless it hangs",
 }

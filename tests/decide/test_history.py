@@ -190,3 +190,40 @@ def test_a_cache_deleted_during_a_build_blames_no_commit(history, empty_cache):
         [(1, "slower")],
         {"verified"},
     )
+
+
+def test_a_commit_too_fast_for_its_clock_is_stepped_over(history):
+    outcome = history(5, {3: {"ms": 40}}, {2: {"ms": 0}})
+    assert (outcome.named, outcome.json["changes"][0]["candidates"]) == ([(3, "slower")], 2)
+    assert "too short for the driver's clock" in outcome.words
+
+
+def test_a_history_too_fast_for_its_clock_asks_for_a_larger_graph(history):
+    outcome = history(2, {0: {"ms": 0}})
+    assert (outcome.code, len(outcome.json["doubts"])) == (4, 1)
+    assert ("Use a larger graph" in outcome.words, "--budget" in outcome.words) == (True, False)
+
+
+def test_a_last_commit_that_does_not_build_leaves_a_doubt(cli, history):
+    assert history(3, {}, {2: BROKEN}).json["doubts"][0]["revision"] == git("rev-parse", "HEAD")
+    assert cli("history mine HEAD~2.. --graph karate").out.startswith("inconclusive")
+
+
+def on_karate(line):
+    return f'if [ $(wc -l < "$3") -gt 50 ]; then {line}; else total=1; fi'
+
+
+def test_every_workload_that_moved_is_named(history):
+    Path("c.txt").write_text("1 2\n2 3\n3 1\n")
+    lasting = {0: {"more": on_karate("total=45"), "total": "$total"}, 1: {"ms": 20}}
+    [change] = history(2, lasting, options="--graph c.txt").json["changes"]
+    assert ("tc on karate" in change["detail"], "tc on c" in change["detail"]) == (True, True)
+
+
+def test_a_workload_too_fast_to_time_hides_no_slowdown_in_another(cli):
+    Path("c.txt").write_text("1 2\n2 3\n3 1\n")
+    for ms in (10, 20):
+        commit(ms, "$ms", "$total", f"ms=0; {on_karate(f'total=45 ms={ms}')}")
+    outcome = cli("compare mine@HEAD~1 mine@HEAD --graph karate,c.txt --fail-if-slower 5")
+    assert (outcome.code, outcome.out.split()[0]) == (5, "slower")
+    assert "in tc on c. It is slower in tc on karate." in outcome.words

@@ -112,3 +112,12 @@ def test_a_large_space_is_searched_with_guidance():
         if len(scores) == 80:
             break
     assert max(scores.values()) >= -1  # 80 blind draws would get there one time in 15
+
+
+def test_a_partial_check_is_not_given_as_the_cause_of_a_zero_time(cli):
+    Path("graphbench.toml").write_text(
+        '[drivers.a]\nalgorithms = ["tc"]\ncommand = ["echo", "0 ms, 45", "{x}", "{graph}"]\n'
+        "time = '(?P<ms>0) ms'\nreveals = ', (?P<triangles>45)'\nparams = {x = [1, 2]}\n"
+    )
+    outcome = cli("tune a --graph karate")
+    assert (outcome.code, "too short for the driver's clock" in outcome.words) == (4, True)
