@@ -125,7 +125,7 @@ class Section:
     def example(self) -> Record:
         return next(iter(self.rows[0].cells.values())).records[0]
 
-    @property
+    @cached_property
     def has_unequal_steps(self) -> bool:
         """Whether, on some graph, the drivers that tell took different numbers of iterations."""
         return any(

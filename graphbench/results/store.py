@@ -20,6 +20,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
+
 from graphbench.errors import InputError
 from graphbench.files import replacing
 from graphbench.results.record import Record
@@ -36,6 +38,7 @@ _SCHEMA = (
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 _INSERT = "INSERT OR IGNORE INTO records VALUES (?, ?)"
+_DECODER = msgspec.json.Decoder(Record, strict=False)
 _WAITING = ".waiting"
 _WAIT_FOR_OTHERS_SECONDS = 600
 _STEP_SECONDS = 0.25
@@ -101,7 +104,7 @@ class Store:
             for name, document in chain(rows, *self._waiting().values()):
                 try:
                     records[name] = _parsed(document)
-                except (ValueError, TypeError, RecursionError) as error:
+                except (ValueError, TypeError, RecursionError, msgspec.DecodeError) as error:
                     self._warn(f"the record {name!r} is damaged ({error})")
         return sorted(records.values(), key=attrgetter("started_at"))
 
@@ -186,7 +189,10 @@ class Store:
 
 
 def _parsed(document: str) -> Record:
-    record = Record.from_dict(json.loads(document))
+    if "\\ud" in document:  # a name that is not UTF-8 has lone surrogates, which msgspec refuses
+        record = Record.from_dict(json.loads(document))
+    else:
+        record = _DECODER.decode(document)
     datetime.fromisoformat(record.started_at)
     if record.status.ranked and not record.times_ms:
         raise ValueError("it has a verdict and no time")
