@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +22,6 @@ Part = dict[str, Any]
 _HEADING = """\
 # Repeat this study with: graphbench run THIS_FILE
 # A graph with another fingerprint is an error, and a library of another version gets a note.
-
 """
 _OF_SOME_ALGORITHMS = ("source", "weights")
 
@@ -34,7 +34,11 @@ def suite_text(records: Sequence[Record], folder: Path) -> str:
             "Choose the other graphs with --graph."
         )
     # A driver that was not there is no part of the study, unless that is all there is.
+    asked = {each.setting for each in records}
     records = [each for each in standing(records) if each.version] or records
+    heading = _HEADING
+    for absent in sorted(asked - {each.setting for each in records}):
+        heading += f"# {json.dumps(absent)} is left out, since it did not start.\n"
     parts = _merged(_parts(records, folder.absolute()))
     common = {
         key: value for key, value in parts[0].items() if all(p.get(key) == value for p in parts)
@@ -47,7 +51,7 @@ def suite_text(records: Sequence[Record], folder: Path) -> str:
     }
     blocks = [tomli_w.dumps(common)]
     blocks += [f"[[part]]\n{tomli_w.dumps(part)}" for part in own if len(own) > 1]
-    return _HEADING + "\n".join([*blocks, tomli_w.dumps({"versions": versions})])
+    return "\n".join([heading, *blocks, tomli_w.dumps({"versions": versions})])
 
 
 def _parts(records: Sequence[Record], folder: Path) -> list[Part]:

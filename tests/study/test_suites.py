@@ -185,6 +185,13 @@ def test_a_written_suite_repeats_the_study_elsewhere_and_says_what_differs(cli):
     assert (outcome.code, "is not the graph that the suite pins" in outcome.words) == (2, True)
 
 
+def test_a_written_suite_names_the_driver_that_it_leaves_out(cli):
+    cli("run --driver scipy,gunrock --graph karate --algo tc")
+    text = cli("results suite").out
+    assert tomllib.loads(text)["drivers"] == ["scipy"]
+    assert '# "gunrock" is left out, since it did not start.' in text
+
+
 def test_resuming_runs_a_rebuilt_program_again(cli, scripted):
     line = "run --json --resume --driver mine --graph karate --algo tc"
     scripted("mine", "ms=1")
