@@ -33,8 +33,8 @@ def suite_text(records: Sequence[Record], folder: Path) -> str:
             f"{listed(sorted(objects))} came from a Python object, which a suite cannot name. "
             "Choose the other graphs with --graph."
         )
-    # A driver that was not there is no part of the study, unless that is all there is.
     asked = {each.setting for each in records}
+    # A driver that was not there is no part of the study, unless that is all there is.
     records = [each for each in standing(records) if each.version] or records
     heading = _HEADING
     for absent in sorted(asked - {each.setting for each in records}):
