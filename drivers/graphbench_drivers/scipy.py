@@ -50,7 +50,8 @@ class SciPy(LibraryDriver):
             graph.both_ways() if algorithm in ("lcc", "cdlp") else graph.to_scipy()
         )
         if algorithm in ("pr", "ppr"):
-            self._out_weights: NDArray[Any] = self.graph.sum(axis=1)
+            out_weights = self.graph.sum(axis=1)
+            self._shares = np.divide(1, out_weights, out=out_weights, where=out_weights != 0)
             self.graph = self.graph.T.tocsr() if graph.directed else self.graph
         if algorithm == "msf":
             self.graph = triu(self.graph, format="csr")
@@ -66,7 +67,7 @@ class SciPy(LibraryDriver):
             case "sssp", int(start):
                 return dijkstra(self.graph, indices=[start])[0]
             case "pr" | "ppr", _:
-                ranks, self._steps = _ranks(self.graph, self._out_weights, self.problem, source)
+                ranks, self._steps = _ranks(self.graph, self._shares, self.problem, source)
                 return ranks
             case "tc", _:
                 return count_triangles(self.graph)
@@ -117,17 +118,20 @@ def _depths(matrix: csr_array[Any], source: int) -> NDArray[np.float64]:
 
 
 def _ranks(
-    incoming: csr_array[Any], out_weights: NDArray[Any], problem: Problem, source: int | None
+    incoming: csr_array[Any], shares: NDArray[Any], problem: Problem, source: int | None
 ) -> tuple[NDArray[np.float64], int]:
-    """Rank starts at, and teleports to, the source if there is one, or else all vertices."""
-    damping, dangling = problem.damping, np.flatnonzero(out_weights == 0)
-    shares = damping / np.where(out_weights == 0, 1, out_weights)
+    """Rank starts at, and teleports to, the source if there is one, or else all vertices.
+
+    A vertex's share is 1 over the weight that leaves it, or 0 if none does.
+    """
+    damping, dangling = problem.damping, np.flatnonzero(shares == 0)
     ranks = np.zeros(problem.graph.vertices)
     home, count = (slice(None), len(ranks)) if source is None else (slice(source, source + 1), 1)
     ranks[home] = 1 / count
     step, change = 0, np.inf
     while not problem.is_done(step, change):
         following = incoming @ (ranks * shares)
+        following *= damping
         following[home] += (1 - damping + damping * ranks[dangling].sum()) / count
         ranks -= following  # in place, as this loop sets the peak memory on a large graph
         step, change, ranks = step + 1, np.abs(ranks, out=ranks).sum(), following
