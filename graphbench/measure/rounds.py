@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import closing
 from itertools import groupby
 
+from graphbench.failures import Failure, TimedOut
 from graphbench.measure.bench import Bench
 from graphbench.measure.retakes import run_undisturbed
 from graphbench.measure.runner import Runner
 from graphbench.results.record import Record
 from graphbench.schedule.round import Round
+from graphbench.status import Status
 
 
 def measure_all(
@@ -34,8 +36,18 @@ def measure_all(
         firsts = {round_.workload: round_ for round_ in reversed(on_one_graph)}
         with bench.restoring(on_one_graph), bench.stopwatch.paused():
             bench.references.prepare([r for r in on_one_graph if firsts[r.workload] is r])
+        timed_out: dict[Hashable, TimedOut] = {}
         for round_ in filter(None, map(revise, on_one_graph)):
-            measure(round_, bench, retakes=retakes)
+            cell = id(round_.plan), id(round_.system), round_.workload, *round_.sources
+            records = measure(round_, bench, retakes=retakes, obstacle=timed_out.get(cell))
+            if all(record.status is Status.TIMEOUT for record in records):
+                # The cell has failed, so waiting as long in every round would tell nothing new.
+                timed_out.setdefault(cell, _not_run_again(records[0]))
+
+
+def _not_run_again(record: Record) -> TimedOut:
+    message = f"it timed out in round {record.round}, and was not run again. Raise --timeout"
+    return TimedOut(message, reason=record.reason)
 
 
 def measure(
@@ -45,16 +57,18 @@ def measure(
     retakes: bool = True,
     cutoff_s: float = math.inf,
     until_failure: bool = False,
+    obstacle: Failure | None = None,
 ) -> list[Record]:
     """Run each source of the round, and store and return a record for each, whatever happens.
 
     With `retakes`, runs that other work disturbed are taken again. A case that takes longer than
-    `cutoff_s` is stopped.
+    `cutoff_s` is stopped. Given an `obstacle`, every case fails with it, and none is run.
     """
     warmup, runs = round_.plan.warmup, round_.plan.runs
     records: list[Record] = []
     while len(records) < len(round_.sources):  # a second time only if the cache lost its files
         with bench.restoring([round_]), closing(Runner(round_, bench)) as runner:
+            runner.obstacle = runner.obstacle or obstacle
             bench.begin(str(round_), [round_])
             for source in round_.sources[len(records) :]:
                 if retakes:

@@ -170,3 +170,13 @@ def test_a_damaged_page_costs_only_its_own_records(cli, caplog):
     Path("graphbench.db").write_bytes(content)
     assert 25 <= len(cli("results export").json) < 30
     assert "damaged at the rows" in caplog.text
+
+
+@pytest.mark.processes
+def test_a_case_that_timed_out_is_not_waited_for_in_later_rounds(cli, scripted):
+    scripted("stuck", "echo >> starts; sleep 60")
+    line = "run --driver stuck --algo tc --graph karate --rounds 3 --timeout 1 --json"
+
+    records = cli(line).json
+    assert [(r["round"], r["status"]) for r in records] == [(n, "timeout") for n in (1, 2, 3)]
+    assert len(Path("starts").read_text()) <= 1  # 0 on a machine too busy to start it in time
