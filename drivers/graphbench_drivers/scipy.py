@@ -101,20 +101,25 @@ class SciPy(LibraryDriver):
 
 
 def _depths(matrix: csr_array[Any], source: int) -> NDArray[np.float64]:
-    """Derive the depths from SciPy's visiting order and parents.
+    order, level_sizes = _levels(matrix, source)
+    depths = np.full(matrix.shape[0], np.inf)
+    depths[order] = np.repeat(np.arange(len(level_sizes), dtype=np.int32), level_sizes)
+    return depths
+
+
+def _levels(matrix: csr_array[Any], source: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """SciPy's visiting order, and how many of its vertices are at each depth.
 
     Along that order the parents' positions never fall, so a binary search finds each level's end.
     """
     order, parents = breadth_first_order(matrix, source)
-    positions = np.empty(matrix.shape[0], np.intp)
-    positions[order] = np.arange(len(order))
+    positions = np.empty(matrix.shape[0], np.int32)
+    positions[order] = np.arange(len(order), dtype=np.int32)
     parent_positions = positions[parents[order[1:]]]
     level_ends = [0, 1]
-    while level_ends[-1] < len(order):
-        level_ends.append(1 + int(parent_positions.searchsorted(level_ends[-1])))
-    depths = np.full(matrix.shape[0], np.inf)
-    depths[order] = np.repeat(np.arange(len(level_ends) - 1), np.diff(level_ends))
-    return depths
+    while level_ends[-1] < len(order):  # a key of another type would make it convert the array
+        level_ends.append(1 + int(parent_positions.searchsorted(np.int32(level_ends[-1]))))
+    return order, np.diff(level_ends)
 
 
 def _ranks(

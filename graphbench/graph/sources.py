@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -33,7 +34,8 @@ def draw(graph: StoredGraph, count: int, seed: int) -> tuple[list[int], str]:
     """
 
     def fill(folder: Path) -> None:
-        (folder / "drawn.json").write_text(json.dumps(draw_in_memory(graph.open(), count, seed)))
+        opened = replace(graph.open())  # a copy, so that the degrees it computes are freed with it
+        (folder / "drawn.json").write_text(json.dumps(draw_in_memory(opened, count, seed)))
 
     entry = cache.obtain(graph.derived("sources", count, seed), fill)
     vertices, rule = json.loads((entry.folder / "drawn.json").read_text())
