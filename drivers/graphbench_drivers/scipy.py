@@ -50,7 +50,7 @@ class SciPy(LibraryDriver):
             graph.both_ways() if algorithm in ("lcc", "cdlp") else graph.to_scipy()
         )
         if algorithm in ("pr", "ppr"):
-            out_weights = self.graph.sum(axis=1)
+            out_weights: NDArray[Any] = self.graph.sum(axis=1)
             self._shares = np.divide(1, out_weights, out=out_weights, where=out_weights != 0)
             self.graph = self.graph.T.tocsr() if graph.directed else self.graph
         if algorithm == "msf":

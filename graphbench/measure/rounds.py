@@ -42,12 +42,8 @@ def measure_all(
             records = measure(round_, bench, retakes=retakes, obstacle=timed_out.get(cell))
             if all(record.status is Status.TIMEOUT for record in records):
                 # The cell has failed, so waiting as long in every round would tell nothing new.
-                timed_out.setdefault(cell, _not_run_again(records[0]))
-
-
-def _not_run_again(record: Record) -> TimedOut:
-    message = f"it timed out in round {record.round}, and was not run again. Raise --timeout"
-    return TimedOut(message, reason=record.reason)
+                cause = f"it timed out in round {round_.number}, and was not run again"
+                timed_out.setdefault(cell, TimedOut(f"{cause}. Raise --timeout"))
 
 
 def measure(
