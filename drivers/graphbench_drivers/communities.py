@@ -9,5 +9,4 @@ METHOD = Parameter(
     default="louvain",
     choices=("louvain", "leiden"),
     algorithms=("communities",),
-    tunable=False,  # it changes the quality too
 )
