@@ -17,7 +17,10 @@ def blocks(page, *languages):
 
 
 def run_examples(page, cli):
-    """Run the page's blocks in order, in the working folder. Every command has to exit with 0."""
+    """Run the page's blocks in order, in the working folder.
+
+    Every command has to exit with 0, unless its line ends in a comment such as `# exits with 3`.
+    """
     _write_the_files_that_it_describes(page)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     # One page goes through the installed command. The others save the time that it takes to start.
@@ -27,11 +30,12 @@ def run_examples(page, cli):
             subprocess.run([sys.executable, "-c", text], check=True)
             continue
         for line in text.splitlines():
+            code = int(line.partition("# exits with ")[2] or 0)
             if line.startswith("graphbench ") and in_this_process:
                 outcome = cli("", *shlex.split(line, comments=True)[1:])
-                assert outcome.code == 0, f"{line}\n{outcome.err}"
+                assert outcome.code == code, f"{line}\n{outcome.err}"
             else:
-                subprocess.run(["sh", "-c", line], check=True, env=environment)
+                assert subprocess.call(["sh", "-c", line], env=environment) == code, line
 
 
 def _write_the_files_that_it_describes(page):

@@ -46,6 +46,7 @@ def shrink(
     from graphbench.fuzz import shrink as shrinking
     from graphbench.fuzz.shrink.replay import load_case, replay
     from graphbench.fuzz.tester import Tester
+    from graphbench.fuzz.trial import FINDINGS
     from graphbench.measure.machine_lock import exclusive_use
     from graphbench.plan.plan import Plan
     from graphbench.systems.finder import Systems
@@ -63,7 +64,8 @@ def shrink(
             trial, outcome, calls = replay(plan, workload, tester, display)
             if not outcome.is_finding:
                 _end_without_a_failure(outcome, calls)
-            display.note(f"On {shrinking.size_of(trial)}, {outcome.status}: {outcome.detail}.")
+            # The outcome's detail is left out, since its vertex numbers are not the file's ids.
+            display.note(f"{system.name} {FINDINGS[outcome.status]} on {shrinking.size_of(trial)}.")
             shrunk = shrinking.shrink(trial, outcome, tester, budget_s, plan.timeout, display)
         report = bug_report.write_shrunk(folder, system, shrunk, plan.threads)
     _print_result(shrunk, report, as_json=as_json)
@@ -112,6 +114,7 @@ def _print_result(shrunk: Shrunk, report: Path, *, as_json: bool) -> None:
     else:
         lines = [
             f"Shrunk to {size_of(trial)}, after trying {counted(shrunk.candidates, 'graph')}.",
+            "The vertices are now numbered from 0.",
             f"It failed in {shrunk.failed} of {counted(shrunk.tried, 'try', 'tries')}.",
             f"{outcome.status}: {outcome.detail}",
             *shrunk.remarks,

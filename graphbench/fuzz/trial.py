@@ -17,7 +17,12 @@ from graphbench.status import Reason, Status
 
 Frame = tuple[str, int, str]  # file, line and function
 
-FINDINGS = (Status.WRONG, Status.CRASHED, Status.TIMEOUT)
+# The statuses that count as a finding, each with the words for what the system then does.
+FINDINGS = {
+    Status.WRONG: "gives a wrong answer",
+    Status.CRASHED: "crashes",
+    Status.TIMEOUT: "times out",
+}
 
 
 @dataclass(frozen=True, eq=False)

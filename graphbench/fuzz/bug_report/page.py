@@ -16,20 +16,14 @@ from graphbench.algorithms.own import definition_of
 from graphbench.fuzz.bug_report import answers
 from graphbench.fuzz.bug_report.script import MOST_EDGES_SHOWN
 from graphbench.fuzz.tester import PLAIN
-from graphbench.fuzz.trial import Outcome, Trial
+from graphbench.fuzz.trial import FINDINGS, Outcome, Trial
 from graphbench.report.formats.markdown import escape
 from graphbench.report.privacy import Redactor
-from graphbench.status import Status
 from graphbench.systems.system import System
 from graphbench.text import counted, listed, printable
 
 _Value = TypeVar("_Value")
 
-_FAULTS = {
-    Status.WRONG: "gives a wrong answer",
-    Status.CRASHED: "crashes",
-    Status.TIMEOUT: "times out",
-}
 _HASHES = ("adapter", "loaded")  # these versions mean something only to graphbench
 _MOST_LINES_OF_OUTPUT = 30
 
@@ -78,7 +72,7 @@ class Page:
     def _summary(self) -> list[str]:
         trial, graph = self.trial, self.trial.graph
         name = escape(self.public(self.system.setting.driver))
-        fault = _FAULTS.get(self.outcome.status, "fails")
+        fault = FINDINGS.get(self.outcome.status, "fails")
         size = f"{counted(graph.vertices, 'vertex', 'vertices')} and {counted(graph.edges, 'edge')}"
         start = "" if trial.source is None else f" from vertex {trial.source}"
         after = f", after {counted(len(trial.earlier), 'earlier call')}" if trial.earlier else ""
