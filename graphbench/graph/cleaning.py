@@ -15,9 +15,7 @@ from graphbench.graph.options import Duplicates
 from graphbench.memory import require_memory
 from graphbench.text import counted
 
-DIRECTION_ASSUMED = (
-    "nothing declares a direction, so each entry is an arc; --undirected makes edges"
-)
+DIRECTION_ASSUMED = "read as a directed graph; if the edges go both ways, add --undirected"
 
 _HOW_MERGED = {
     "min": ", keeping the lightest weight",

@@ -262,7 +262,7 @@ def test_another_format_does_not_pass_for_a_list(name, text, cause):
     [
         ("g.net", "*vertices 2\n1 0\n2 1\n*arcs\n1 2\n", "not by their labels"),
         ("g.txt", "0 1 {'weight': 5}\n1 2 {}\n", "1 edge without a weight got 1"),
-        ("g.txt", "# first\n1 2\n# second\n2 3\n", "each entry is an arc"),
+        ("g.txt", "# first\n1 2\n# second\n2 3\n", "--undirected"),
     ],
 )
 def test_what_is_dropped_or_filled_in_is_noted(name, text, note):

@@ -92,7 +92,7 @@ def test_a_frame_is_read_as_its_file_is():
 def test_every_decision_is_shown_kept_and_repeated(cli):
     Path("g.csv").write_text("from,to,colour\n1,2,red\n1,2,blue\n2,3,red\n")
     notes = cli("datasets info g.csv --json").json["notes"]
-    decisions = ["heading", "is not used", "nothing declares a direction", "1 duplicate"]
+    decisions = ["header", "is not used", "--undirected", "1 duplicate"]
     assert all(part in note for part, note in zip(decisions, notes, strict=True))
     [record] = cli("run --driver scipy --algo tc --graph g.csv --json").json
     assert record["graph"]["notes"] == notes

@@ -15,6 +15,7 @@ from graphbench.algorithms.case import all_digits
 from graphbench.algorithms.own import definition_of
 from graphbench.fuzz.bug_report import answers
 from graphbench.fuzz.bug_report.script import MOST_EDGES_SHOWN
+from graphbench.fuzz.shrink import size_of
 from graphbench.fuzz.tester import PLAIN
 from graphbench.fuzz.trial import FINDINGS, Outcome, Trial
 from graphbench.report.formats.markdown import escape
@@ -70,17 +71,16 @@ class Page:
         )
 
     def _summary(self) -> list[str]:
-        trial, graph = self.trial, self.trial.graph
+        trial = self.trial
         name = escape(self.public(self.system.setting.driver))
         fault = FINDINGS.get(self.outcome.status, "fails")
-        size = f"{counted(graph.vertices, 'vertex', 'vertices')} and {counted(graph.edges, 'edge')}"
         start = "" if trial.source is None else f" from vertex {trial.source}"
         after = f", after {counted(len(trial.earlier), 'earlier call')}" if trial.earlier else ""
         often = f"It failed in {self.failed:,} of {counted(self.tried, 'try', 'tries')}"
         if self.failed < self.tried:
             often += ", so it may take several to see it"
         return [
-            f"# {escape(trial.algorithm.title)}: {name} {fault} on a graph of {size}",
+            f"# {escape(trial.algorithm.title)}: {name} {fault} on a graph of {size_of(trial)}",
             f"{escape(self.public(self.system.name))} {fault} for "
             f"{escape(str(trial.algorithm))}{start}{after}: "
             f"{escape(self.detail.rstrip('.'))}.",

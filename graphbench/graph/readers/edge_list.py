@@ -73,7 +73,7 @@ def _read(path: Path, options: GraphOptions) -> RawGraph:
         raise which_weight([guess])
     headings = () if declared.notes else layout.above
     raw.notes = (
-        *(f"line {row.number} ({excerpt(row.text)}) is taken for a heading" for row in headings),
+        *(f"line {row.number} ({excerpt(row.text)}) is read as a header" for row in headings),
         *notes,
         *layout.columns.notes,
         *_dictionary_notes(path, layout, len(raw.tails)),
