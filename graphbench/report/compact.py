@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from graphbench.report import order_effect
-from graphbench.report.findings import own_code
+from graphbench.report.findings import disclosures
 from graphbench.report.grouping import Column
 from graphbench.report.methods import setup
 from graphbench.report.summary import Row, Summary
@@ -82,9 +82,7 @@ def key(summary: Summary, best_is: str = "Bold") -> str:
     sentences = [f"{term}: {meaning}." for term, meaning in terms]
     if any(map(_is_undecided, rows)):
         sentences.append("A row with a “tiny” figure has no best.")
-    sentences += own_code(summary.columns)
-    if any(entry.is_yardstick for entry in summary.standings.entries.values()):
-        sentences.append("It is a yardstick, and never counts as the best.")
+    sentences += disclosures(summary, "It is a yardstick, and never counts as the best.")
     if effect := order_effect.of_summary(summary):
         sentences.append(effect.finding)
     return " ".join(sentences)

@@ -23,6 +23,8 @@ RANKING_NOTE = (
 
 NAMED_AT_MOST = 4
 
+_OUR_CODE = "graphbench's code"  # how a driver's note says that its library lacks the algorithm
+
 
 @dataclass(frozen=True)
 class Unranked:
@@ -41,6 +43,25 @@ def own_code(columns: Sequence[Column]) -> list[str]:
     """A sentence for each of these drivers that is graphbench's own code."""
     drivers = dict.fromkeys(column.family_name for column in columns if column.is_own)
     return [f"{driver} is graphbench's own code, and not a peer's system." for driver in drivers]
+
+
+def disclosures(summary: Summary, yardstick_note: str) -> list[str]:
+    """What the columns' names do not show: varying parameters, and code that is graphbench's."""
+    notes = []
+    if tuned := dict.fromkeys(c.family_name for c in summary.columns if len(c.settings) > 1):
+        notes.append(f"The parameters of {listed(tuned)} vary with the workload.")
+    assisted: dict[str, dict[str, None]] = defaultdict(dict)
+    for section, row, column, cell in summary.cells():
+        if row.value(column) and any(_OUR_CODE in note for note in cell.records[-1].notes):
+            assisted[column.family_name][section.name] = None
+    notes += [
+        f"{driver}'s figures for {listed(algorithms)} include {_OUR_CODE} on top of the library."
+        for driver, algorithms in assisted.items()
+    ]
+    notes += own_code(summary.columns)
+    if any(entry.is_yardstick for entry in summary.standings.entries.values()):
+        notes[-1] += f" {yardstick_note}"
+    return notes
 
 
 def equal_work(columns: Sequence[Column]) -> str:
@@ -62,7 +83,7 @@ def problems(summary: Summary) -> list[Unranked]:
     for section, row, column, cell in summary.cells():
         if not cell.has_rank:
             graphs = places[cell.status, column.name, cell.detail]
-            graphs.setdefault(row.name, []).append(section.algorithm)
+            graphs.setdefault(row.name, []).append(section.name)
     drivers: dict[tuple[Status, str, str], list[str]] = defaultdict(list)
     for (status, driver, detail), graphs in places.items():
         alike: dict[str, list[str]] = defaultdict(list)
@@ -104,9 +125,8 @@ def mark_notes(summary: Summary, full: bool = False) -> list[str]:
 
 def footnotes(summary: Summary, full: bool = False) -> list[str]:
     """What the marks mean, whose code is graphbench's own, and why intervals are missing."""
-    notes = mark_notes(summary, full) + own_code(summary.columns)
-    if any(entry.is_yardstick for entry in summary.standings.entries.values()):
-        notes[-1] += " It is shown as a yardstick, and takes no rank."
+    notes = mark_notes(summary, full)
+    notes += disclosures(summary, "It is shown as a yardstick, and takes no rank.")
     if summary.metric.definition:
         notes.append(summary.metric.definition)
     if any(cell.speedup and not cell.speedup.interval for *_, cell in summary.cells()):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, fields, replace
@@ -16,7 +17,7 @@ from graphbench.systems import registry
 from graphbench.text import as_typed, qualified
 
 _Field = Callable[[Record], object]
-_ByColumnKey = dict[Hashable, list[Record]]
+_BySeries = dict[Hashable, list[Record]]
 
 _SELF_EXPLAINING = ("label", "machine", "version", "device", "made_by")  # shown without a name
 _ALWAYS_SPLIT_ROWS = ("graph", "algorithm", "weights", "order", "definition")
@@ -42,11 +43,11 @@ _UNGROUPABLE = {
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One driver setting, in one version, on one machine, under one label."""
+    """One driver, in one version, on one machine, under one label."""
 
     name: str
     driver: str
-    setting: str
+    settings: tuple[str, ...]  # several, if its parameters vary with the workload
     index: int
     threads: int
     family: int  # columns that differ only in their thread count are one family
@@ -84,21 +85,22 @@ def group(
             column_fields[name] = getter
 
     examples: dict[Hashable, Record] = {}
-    grouped: dict[str, dict[Hashable, _ByColumnKey]] = defaultdict(
+    grouped: dict[str, dict[Hashable, _BySeries]] = defaultdict(
         lambda: defaultdict(lambda: defaultdict(list))
     )
     for record in with_latest_names(records):
         row = record.graph.name, identity.workload(record), _values(row_fields, record)
-        column = identity.series(record), _values(column_fields, record)
-        examples.setdefault(column, record)
-        grouped[record.problem][row][column].append(record)
+        series = identity.series(record), _values(column_fields, record)
+        examples.setdefault(series, record)
+        grouped[record.problem][row][series].append(record)
 
-    columns = _columns(examples, column_fields)
+    all_rows = [row for by_row in grouped.values() for row in by_row.values()]
+    columns = _columns(_families(examples, all_rows, column_fields), column_fields)
     rows = {
         algorithm: _rows(list(by_row.values()), columns, row_fields)
         for algorithm, by_row in grouped.items()
     }
-    return list(columns.values()), rows
+    return list(dict.fromkeys(columns.values())), rows
 
 
 def _values(getters: dict[str, _Field], record: Record) -> Hashable:
@@ -111,7 +113,7 @@ def _weights(record: Record) -> str | None:
 
 def _field(name: str, records: Sequence[Record]) -> _Field:
     paths = [field.name for field in fields(Record) if field.name not in _UNGROUPABLE]
-    paths += [f"graph.{field.name}" for field in fields(GraphFacts)]
+    paths += ["setting", *(f"graph.{field.name}" for field in fields(GraphFacts))]
     paths += [f"machine.{field.name}" for field in fields(Machine)]
     if name == "clock":
         return lambda record: record.clock and record.clock.kind
@@ -126,28 +128,82 @@ def _field(name: str, records: Sequence[Record]) -> _Field:
     raise unknown("--group-by field", name, [*paths, *sorted(params | libraries)])
 
 
-def _columns(examples: dict[Hashable, Record], extra: dict[str, _Field]) -> dict[Hashable, Column]:
-    all_examples = list(examples.values())
-    drivers = list(dict.fromkeys(record.driver for record in all_examples))
-    ordered = sorted(examples.items(), key=lambda item: drivers.index(item[1].driver))
-    names = [_column_name(record, all_examples, extra) for _, record in ordered]
-    families: dict[Hashable, int] = {}
-    columns: dict[Hashable, Column] = {}
-    for index, (key, record) in enumerate(ordered):
+def _families(
+    examples: dict[Hashable, Record], rows: list[_BySeries], extra: dict[str, _Field]
+) -> list[dict[Hashable, Record]]:
+    """Join the series that differ only in threads, or in parameters that never meet in a row.
+
+    Two settings are joined if they meet the same other settings. That rules out their meeting each
+    other, and leaves no choice of partner to the order of the records.
+    """
+    kinds, settings = {}, {series: record.setting for series, record in examples.items()}
+    for series, record in examples.items():
         threadless = replace(record, threads=0)
-        family_key = identity.series(threadless), *(get(threadless) for get in extra.values())
-        family = families.setdefault(family_key, len(families))
-        columns[key] = Column(
-            _numbered(names, index),
-            record.driver,
-            record.setting,
-            index,
-            record.threads,
-            family,
-            _column_name(threadless, [replace(other, threads=0) for other in all_examples], {}),
-            sum(other.family == family for other in columns.values()),
-        )
+        kinds[series] = identity.series(replace(threadless, params={})), _values(extra, threadless)
+    met: dict[Hashable, set[str]] = defaultdict(set)
+    for row in rows:
+        for series in row:
+            alike = {settings[other] for other in row if kinds[other] == kinds[series]}
+            met[kinds[series], settings[series]] |= alike - {settings[series]}
+    families: dict[Hashable, dict[Hashable, Record]] = defaultdict(dict)
+    for series, kind in kinds.items():
+        families[kind, frozenset(met[kind, settings[series]])][series] = examples[series]
+    return list(families.values())
+
+
+def _columns(
+    families: list[dict[Hashable, Record]], extra: dict[str, _Field]
+) -> dict[Hashable, Column]:
+    """The column of each series. A family has one for each of its thread counts."""
+    shared = _shared_settings([list(family.values()) for family in families])
+    drivers = [record.driver for record in shared]
+    ordered = sorted(zip(shared, families, strict=True), key=lambda f: drivers.index(f[0].driver))
+    counts = [dict.fromkeys(r.threads for r in family.values()) for _, family in ordered]
+    examples = [
+        replace(r, threads=n) for (r, _), own in zip(ordered, counts, strict=True) for n in own
+    ]
+    names = [_column_name(record, examples, extra) for record in examples]
+    columns: dict[Hashable, Column] = {}
+    index = 0
+    for number, (record, family) in enumerate(ordered):
+        family_name = _column_name(record, shared, {})
+        for place, threads in enumerate(counts[number]):
+            own = {series: r.setting for series, r in family.items() if r.threads == threads}
+            name, settings = _numbered(names, index), tuple(own.values())
+            column = Column(
+                name, record.driver, settings, index, threads, number, family_name, place
+            )
+            columns |= dict.fromkeys(own, column)
+            index += 1
     return columns
+
+
+def _shared_settings(families: list[list[Record]]) -> list[Record]:
+    """A record to name each family by, with no threads and only the parameters that all share."""
+    settings = {record.setting for family in families for record in family}
+    examples = []
+    for family in families:
+        first = min(family, key=lambda record: len(record.params))
+        params = {
+            k: v for k, v in first.params.items() if all(r.params.get(k) == v for r in family)
+        }
+        varied = sorted({key for record in family for key in record.params} - params.keys())
+        names = {_without_details(record.driver_display_name or "", varied) for record in family}
+        example = replace(first, threads=0, params=params)
+        if params != first.params:  # so none of the family has the setting that it is named for
+            example = replace(example, driver_display_name=names.pop() if len(names) == 1 else None)
+            if example.setting in settings:
+                name = qualified(example.shown_setting, [f"varying {key}" for key in varied])
+                example = replace(example, driver_display_name=name)
+        examples.append(example)
+    return examples
+
+
+def _without_details(name: str, keys: list[str]) -> str:
+    """A display name such as "GAP (delta=2)", without these of the parameters in its brackets."""
+    if not (parts := re.fullmatch(r"(.*) \((.*)\)", name)):
+        return name
+    return qualified(parts[1], [d for d in parts[2].split(", ") if d.partition("=")[0] not in keys])
 
 
 def _column_name(record: Record, all_examples: list[Record], extra: dict[str, _Field]) -> str:
@@ -174,13 +230,13 @@ def _column_name(record: Record, all_examples: list[Record], extra: dict[str, _F
         if varies(get, twins):
             shown.setdefault(name.removeprefix("versions."), get)
 
-    in_setting = {*record.params, *(f"params.{key}" for key in record.params), "driver"}
+    in_setting = {*record.params, *(f"params.{key}" for key in record.params), "driver", "setting"}
     parts = [_part(name, get(record)) for name, get in shown.items() if name not in in_setting]
     return qualified(record.shown_setting, parts)
 
 
 def _rows(
-    groups: list[_ByColumnKey], columns: dict[Hashable, Column], extra: dict[str, _Field]
+    groups: list[_BySeries], columns: dict[Hashable, Column], extra: dict[str, _Field]
 ) -> list[RowRecords]:
     """Name one algorithm's rows, and put the smallest graph first."""
     examples = [next(iter(by_key.values()))[0] for by_key in groups]

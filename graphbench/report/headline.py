@@ -98,7 +98,7 @@ def recommendation(summary: Summary) -> Headline:
     if len(summary.sections) == 1:
         return headline_of(summary.sections[0], summary.store)
     scope = [section.rows for section in summary.sections]
-    parts = [(section.algorithm, section.standings) for section in summary.sections]
+    parts = [(section.name, section.standings) for section in summary.sections]
     return _headline(summary.standings, scope, parts, summary.metric, "quality")
 
 

@@ -13,8 +13,10 @@ from graphbench.results.record import Record
 from graphbench.stats.caveats import ALWAYS_MARKED, MARKED_NEAR_THE_BEST, Caveat, words
 from graphbench.stats.lead import FAR
 
+_Build = tuple[Column, str]  # a column, and one of its settings
 
-def side_by_side(cells: dict[Column, Cell], outdated: set[Column]) -> dict[Column, Cell]:
+
+def side_by_side(cells: dict[Column, Cell], outdated: set[_Build]) -> dict[Column, Cell]:
     """One row's cells, with their figures and marks. Neither depends on the baseline."""
     cells = {column: cell.weighed_against(cells.values()) for column, cell in cells.items()}
     figures = _figures(cells)
@@ -24,7 +26,8 @@ def side_by_side(cells: dict[Column, Cell], outdated: set[Column]) -> dict[Colum
     usual = min(ranked, key=lambda a: sum(len(a.caveats_against(b)) for b in ranked), default=None)
 
     def marked(column: Column, cell: Cell) -> Cell:
-        caveats = cell.caveats | ({Caveat.OUTDATED} if cell.runs and column in outdated else set())
+        is_outdated = cell.runs and (column, cell.records[0].setting) in outdated
+        caveats = cell.caveats | ({Caveat.OUTDATED} if is_outdated else set())
         shown = caveats & ALWAYS_MARKED
         if usual and column in figures and (not best or figures[column] <= FAR * best):
             shown |= (caveats | cell.caveats_against(usual)) & MARKED_NEAR_THE_BEST
@@ -35,15 +38,16 @@ def side_by_side(cells: dict[Column, Cell], outdated: set[Column]) -> dict[Colum
     return {column: marked(column, cell) for column, cell in cells.items()}
 
 
-def outdated_columns(rows: Sequence[dict[Column, list[Record]]]) -> set[Column]:
-    """Those whose setting has since been measured, on the same machine, with other code."""
-    last: dict[Column, Record] = {}
+def outdated_settings(rows: Sequence[dict[Column, list[Record]]]) -> set[_Build]:
+    """Those that have since been measured, on the same machine, with other code."""
+    last: dict[_Build, Record] = {}
     for row in rows:
         for column, records in row.items():
-            last[column] = max([last.get(column, records[0]), *records], key=lambda r: r.started_at)
+            build = column, records[0].setting
+            last[build] = max([last.get(build, records[0]), *records], key=lambda r: r.started_at)
     return {
-        column
-        for column, own in last.items()
+        build
+        for build, own in last.items()
         for other in last.values()
         if other.version
         and (other.setting, other.machine.id) == (own.setting, own.machine.id)

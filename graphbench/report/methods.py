@@ -35,6 +35,7 @@ def methods(summary: Summary) -> Methods:
     timed = [cell.records[-1] for cell in cells if cell.runs]
     sentences = [
         *_environment(examples, records),
+        *_settings(summary),
         *own_code(summary.columns),
         *_graphs(summary, examples),
         *_protocol(summary, records),
@@ -79,6 +80,24 @@ def _environment(examples: list[Record], records: list[Record]) -> Iterable[str]
         yield f"Meanwhile, other processes kept up to {busiest:g} of the cores busy."
     if systems := [_system(record) for record in examples if record.version]:
         yield f"The systems were {_distinct(systems)}."
+
+
+def _settings(summary: Summary) -> Iterable[str]:
+    """Which setting ran where, for each column that has several."""
+    for column in (column for column in summary.columns if len(column.settings) > 1):
+        places: dict[str, list[str]] = defaultdict(list)
+        for section in summary.sections:
+            ran = {
+                r.name: r.cells[column].records[0].setting
+                for r in section.rows
+                if column in r.cells
+            }
+            for setting in dict.fromkeys(ran.values()):
+                graphs = [graph for graph in ran if ran[graph] == setting]
+                where = f" on {listed(graphs)}" if len(graphs) < len(ran) else ""
+                places[setting].append(section.algorithm + where)
+        clauses = (f"{setting} in {listed(where)}" for setting, where in places.items())
+        yield f"{column.name} stands for {'; and for '.join(clauses)}."
 
 
 def _machine(nodes: list[Machine]) -> str:

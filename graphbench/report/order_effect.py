@@ -55,7 +55,7 @@ def of_summary(summary: Summary) -> OrderEffect | None:
 
 def findings(summary: Summary) -> dict[str, str]:
     """The sentences by algorithm, after those on all the algorithms together."""
-    effects = {section.algorithm: of_section(section) for section in summary.sections}
+    effects = {section.name: of_section(section) for section in summary.sections}
     if sum(map(bool, effects.values())) > 1:
         effects = {"overall": of_summary(summary), **effects}
     return {name: effect.finding for name, effect in effects.items() if effect}
@@ -80,7 +80,7 @@ def _effect(sections: Sequence[Section]) -> OrderEffect | None:
         spread
         for section, groups in by_section.items()
         for twins in groups
-        for spread in _spreads(twins, f"{section.algorithm} on " if len(varied) > 1 else "")
+        for spread in _spreads(twins, f"{section.name} on " if len(varied) > 1 else "")
     ]
     if not spreads:
         return OrderEffect(finding, holds, leaders)

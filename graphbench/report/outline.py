@@ -88,7 +88,7 @@ def _answer(summary: Summary) -> list[Block]:
     sentences = []
     for section in summary.sections:
         headline = headline_of(section, summary.store)
-        label = StyledText(section.algorithm)
+        label = StyledText(section.name)
         sentences.append(Statement(headline.evidence, f"{headline.title}.", label))
     reminder = summary.metric.reminder
     scope = Statements([Statement(reminder)] if reminder else [], is_footnote=True)
@@ -119,7 +119,7 @@ def _failures(summary: Summary) -> list[Block]:
     for section, row, column, cell in summary.cells():
         lacks_it = section.standings.entries[column].text == Status.UNSUPPORTED
         if not (cell.has_rank or lacks_it):
-            failed[cell.status, column.name].append((f"{section.algorithm} on {row.name}", cell))
+            failed[cell.status, column.name].append((f"{section.name} on {row.name}", cell))
     lines = []
     for status, driver in sorted(failed, key=lambda key: -SEVERITY[key[0]]):
         (where, cell), *others = failed[status, driver]
@@ -137,7 +137,7 @@ def _footnotes(summary: Summary, *, full: bool = False, verdicts: bool = False) 
     notes = findings.footnotes(summary, full=full)
     if verdicts and Status.PARTIAL in summary.statuses:
         notes.insert(0, f"{Caveat.PARTIAL}, so it is ranked.")
-    unequal = [section.algorithm for section in summary.sections if section.has_unequal_steps]
+    unequal = [section.name for section in summary.sections if section.has_unequal_steps]
     if unequal and summary.metric is RUN:
         notes.insert(0, f"{listed(unequal)}: {findings.UNEQUAL_STEPS}")
     return Statements([Statement(note) for note in notes], is_footnote=True)

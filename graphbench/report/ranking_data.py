@@ -33,7 +33,7 @@ def of(summary: Summary) -> dict[str, Any]:
         ],
         "sections": [
             {
-                "algorithm": section.algorithm,
+                "algorithm": section.name,
                 "title": section.title,
                 "quality": section.quality,
                 "baseline": section.baseline.index if section.baseline else None,

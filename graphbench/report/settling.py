@@ -1,6 +1,7 @@
 """The command that adds the rounds which would settle a close result."""
 
 import shlex
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,6 +11,7 @@ from graphbench.plan.options import Options
 from graphbench.report.grouping import Column
 from graphbench.report.metrics import RUN
 from graphbench.report.summary import Section
+from graphbench.results.record import Record
 from graphbench.stats.caveats import Caveat
 from graphbench.stats.speedup import MIN_ROUNDS
 
@@ -33,13 +35,19 @@ def settling_command(section: Section, columns: list[Column], store: str | None)
     used = (record.weights or "file" for record in records)
     weights = next((kind for kind in used if kind != "random"), "random")
     rounds = max(cell.samples.rounds(cell.samples.sources) for cell in cells if cell.samples)
-    orders = list(dict.fromkeys(record.order for record in records))
     seed = next((record.seed for record in records if record.order == "random"), first.seed)
+    # A command runs each of its settings on each of its graphs, so those must belong together.
+    batches: dict[tuple[int, str | None, tuple[str, ...]], list[Record]] = defaultdict(list)
+    for row in rows:
+        own = [row.cells[column].records[0] for column in columns]
+        for threads, label in dict.fromkeys((record.threads, record.label) for record in own):
+            settings = (r.setting for r in own if (r.threads, r.label) == (threads, label))
+            batches[threads, label, tuple(dict.fromkeys(settings))].append(own[0])
     commands = []
-    for threads, label in dict.fromkeys((record.threads, record.label) for record in records):
-        own = [record for record in records if (record.threads, record.label) == (threads, label)]
+    for (threads, label, drivers), own in batches.items():
+        orders = list(dict.fromkeys(record.order for record in own))
         options = Options(
-            drivers=list(dict.fromkeys(record.setting for record in own)),
+            drivers=list(drivers),
             algorithms=[section.algorithm],
             graphs=list(dict.fromkeys(record.graph.origin for record in own)),
             source=sources if first.source_rule in ("named", "published") else (),

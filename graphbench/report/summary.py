@@ -16,7 +16,7 @@ from graphbench.algorithms import ALGORITHMS
 from graphbench.errors import InputError, unknown
 from graphbench.report.cell import NOT_RUN, OTHER_SOURCES, Cell
 from graphbench.report.grouping import Column, group
-from graphbench.report.marks import outdated_columns, side_by_side
+from graphbench.report.marks import outdated_settings, side_by_side
 from graphbench.report.metrics import METRICS, RUN, Metric
 from graphbench.report.ranking import Standings, lead, standings_of
 from graphbench.results.record import GraphFacts, Record
@@ -144,6 +144,12 @@ class Section:
         return replace(self, rows=[row.over(baseline) for row in self.rows], baseline=baseline)
 
     @property
+    def name(self) -> str:
+        """The algorithm, without its parameters if they are just the defaults."""
+        name = self.example.algorithm
+        return name if str(ALGORITHMS.get(name)) == self.algorithm else self.algorithm
+
+    @property
     def title(self) -> str:
         name, params = self.example.algorithm, self.example.algorithm_params
         title = ALGORITHMS[name].title if name in ALGORITHMS else name
@@ -251,7 +257,7 @@ def summarize(
     places = {name: algorithm.place for name, algorithm in ALGORITHMS.items()}
     sections = []
     for algorithm in sorted(groups, key=lambda text: places.get(text.partition(":")[0], math.inf)):
-        rows, outdated = [], outdated_columns([row.by_column for row in groups[algorithm]])
+        rows, outdated = [], outdated_settings([row.by_column for row in groups[algorithm]])
         for row in groups[algorithm]:
             cells = {
                 column: Cell.pool(own, statistic, ranked_by, rank_unchecked=rank_unchecked)
@@ -276,9 +282,10 @@ def check_choices(statistic: str, metric: str) -> None:
 
 
 def _matching(baseline: str, columns: list[Column]) -> list[Column]:
-    for aspect in ("name", "setting", "driver"):
-        if matches := [column for column in columns if getattr(column, aspect) == baseline]:
-            return matches
+    by_name = [column for column in columns if column.name == baseline]
+    by_setting = [column for column in columns if baseline in column.settings]
+    if matches := by_name or by_setting or [c for c in columns if c.driver == baseline]:
+        return matches
     error = unknown("baseline", baseline, [column.name for column in columns])
     raise InputError(f"{error} No other has a record in this report.")
 

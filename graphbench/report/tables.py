@@ -160,7 +160,7 @@ def _by_algorithm(
         ]
         for column, entry in summary.standings.entries.items()
     ]
-    header = ["driver", *(section.algorithm for section in summary.sections)]
+    header = ["driver", *(section.name for section in summary.sections)]
     return TextTable(title, caption, header, 1, [lines])
 
 

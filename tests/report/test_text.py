@@ -104,3 +104,9 @@ def test_a_run_ends_with_its_times_and_then_the_answer(cli):
     printed = cli("run --driver scipy,networkx --algo bfs,tc --graph karate --runs 1").out
     assert printed.count("verified") == 4
     assert printed.rindex("verified") < printed.index("2 of 2")
+
+
+def test_the_first_screen_tells_of_our_code_and_leaves_out_default_parameters(cli):
+    cli("run --driver scipy --algo sssp,cdlp,cdlp:iterations=2 --graph karate --runs 1")
+    [note] = [line for line in cli("report --format markdown").out.splitlines() if "on top" in line]
+    assert "for cdlp and cdlp:iterations=2 include graphbench's code" in note

@@ -115,7 +115,7 @@ def _names(line: Line) -> dict[str, Any]:
         "algorithm": line.algorithm,
         "graph": line.graph,
         "column": line.column.name,
-        "setting": line.column.setting,
+        "setting": line.column.settings[0],
         "machine": line.points[-1].record.machine.host,
         "threads": line.column.threads,
     }

@@ -157,7 +157,7 @@ def follow(
             for same in pooled.values()
         ]
 
-    _, rows = group(list(_as_lines(records, by, group_by)), group_by)
+    _, rows = group(list(_as_lines(records, by, group_by)), [*group_by, "setting"])
     lines = [
         Line(column, algorithm, row.name, points([originals[record.id] for record in own]))
         for algorithm in rows
