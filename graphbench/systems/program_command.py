@@ -17,6 +17,9 @@ ALGORITHM_PLACEHOLDERS = ("iterations", "damping", "weighted", "pivots", "resolu
 IF_UNDIRECTED = "{if_undirected}"
 PIVOTS_FILE = "pivots.txt"
 
+Precision = Literal["float64", "float32", "int64", "int32"]
+INTEGER_LIMITS = {"int64": 2**63, "int32": 2**31}  # the least number that each cannot hold
+
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}|\{(\w+)\}")  # doubled braces stand for themselves
 
 
@@ -30,7 +33,7 @@ class Recipe:
 
     command: tuple[str, ...]
     time: str
-    precision: Literal["float64", "float32"] = "float64"
+    precision: Precision = "float64"
     format: FileFormat = "mtx"
     convert: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)

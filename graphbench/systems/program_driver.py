@@ -23,6 +23,7 @@ from graphbench.systems import code_files, code_hashes, program_output, redactio
 from graphbench.systems.driver_origin import Origin, Traits
 from graphbench.systems.program_command import (
     ALGORITHM_PLACEHOLDERS,
+    INTEGER_LIMITS,
     PIVOTS_FILE,
     Invocation,
     Recipe,
@@ -141,6 +142,12 @@ class Program(SteppedDriver):
         super().prepare(problem)
         graph, recipe = problem.graph, self._table.recipes[problem.algorithm]
         self._recipe, self.time_line = recipe, re.compile(recipe.time, re.MULTILINE)
+        limit = INTEGER_LIMITS.get(recipe.precision)
+        if limit and not (graph.has_integer_weights and max(map(abs, graph.weight_range)) < limit):
+            raise Unsupported(
+                f"it computes in {recipe.precision}, which cannot hold these weights. "
+                "Use --weights unit|random"
+            )
         if recipe.format in ("metis", "gap"):
             from graphbench.graph.writers import WRITERS
 

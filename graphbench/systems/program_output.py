@@ -15,7 +15,7 @@ from graphbench.answer import LARGEST_EXACT_INTEGER, Answer, Figure, Vector
 from graphbench.driver.interface import Clock
 from graphbench.driver.process import Output, Reading
 from graphbench.failures import Failure, log_tail
-from graphbench.systems.program_command import UNITS_MS, Recipe
+from graphbench.systems.program_command import INTEGER_LIMITS, UNITS_MS, Recipe
 from graphbench.text import counted, excerpt, joined
 
 ANSWER_FILE = "answer.txt"
@@ -39,7 +39,7 @@ def read(output: Output, recipe: Recipe, algorithm: Algorithm, vertices: int, ru
     [unit] = lines[0].keys() & UNITS_MS
     times = [line[unit] for line in lines]
     samples_ms = output.numbers(times, f"times for the pattern '{recipe.time}'") * UNITS_MS[unit]
-    answer = Answer(precision=recipe.precision)
+    answer = _empty_answer(recipe)
     if "answer" in recipe.passed:
         answer = _read_answer_file(output, recipe, algorithm, vertices, said)
     if steps := lines[-1].get("iterations"):
@@ -51,6 +51,13 @@ def read(output: Output, recipe: Recipe, algorithm: Algorithm, vertices: int, ru
     rule = recipe.pagerank if isinstance(algorithm, PageRank) else None
     answer = replace(answer, figures=figures, rule=rule)
     return Reading(samples_ms.tolist(), answer, _clock(recipe))
+
+
+def _empty_answer(recipe: Recipe) -> Answer:
+    """An answer that only says what the program's type of number can hold."""
+    if recipe.precision == "float32":
+        return Answer(precision="float32")
+    return Answer(limit=INTEGER_LIMITS.get(recipe.precision, np.inf))
 
 
 def _clock(recipe: Recipe) -> Clock:
@@ -95,7 +102,7 @@ def _read_answer_file(
         values = np.array(words, np.float64)
     except ValueError as error:
         raise Failure(f"the answer file must hold numbers only: {log_tail(str(error))}") from None
-    answer = Answer(precision=recipe.precision)
+    answer = _empty_answer(recipe)
     if recipe.answer == "parents":
         return replace(answer, parents=values)
     answer = replace(answer, values=values)

@@ -29,6 +29,7 @@ from graphbench.systems.program_command import (
     ALGORITHM_PLACEHOLDERS,
     IF_UNDIRECTED,
     UNITS_MS,
+    Precision,
     Recipe,
     placeholders,
 )
@@ -53,7 +54,7 @@ _RECIPE_KEYS = _SHARED_KEYS | {
     "command": _Words,
     "time": _Pattern,
     "params": dict[str, Any],
-    "precision": Literal["float64", "float32"],
+    "precision": Precision,
     "format": FileFormat,
     "convert": _Words,
     "files": list[Text],

@@ -96,6 +96,23 @@ def test_an_answer_is_judged_at_the_precision_printed(run, algorithm, answer, st
     assert detail in record["detail"]
 
 
+@pytest.mark.parametrize(
+    ("weight", "answer", "status"),
+    [
+        (3, "0 3 6", "verified"),
+        (3, "0 3 5", "wrong"),
+        (0.5, "0 0 0", "unsupported"),
+        (2**31, "0 0 0", "unsupported"),
+        (2**30, f"0 {2**30} {-(2**31)}", "unsupported"),
+    ],
+)
+def test_a_program_of_integers_is_judged_on_what_they_can_hold(run, weight, answer, status):
+    write_table(precision='"int32"')
+    banner = "%%MatrixMarket matrix coordinate real general\n3 3 2"
+    Path("g.txt").write_text(f"{banner}\n1 2 {weight}\n2 3 {weight}\n")
+    assert run("sssp", answer)["status"] == status
+
+
 def test_a_time_pattern_that_matches_too_few_times_is_named(run):
     detail = run("tc", "0", printed="took 5, then stopped")["detail"]
     assert "matched 1 time for 2 runs" in detail
