@@ -135,7 +135,7 @@ def of_tuning(tuning: Tuning, *, redact: bool = True) -> DecisionReport:
         "", "The best for each graph alone.", ["graph", "driver", "speed-up"], 2, [lines]
     )
     reused = f" ({tuning.reused:,} of them had results in the store)" if tuning.reused else ""
-    advice = " Run this again to go on." if tuning.tried < tuning.settings else ""
+    advice = " Run this again to try more." if tuning.tried < tuning.settings else ""
     remarks = [
         f"Tried {tuning.tried:,} of {counted(tuning.settings, 'setting')}{reused}, and spent "
         f"{tuning.spent_s:.0f} s of a {tuning.budget_s:g} s budget.{advice}"
@@ -153,7 +153,9 @@ def of_tuning(tuning: Tuning, *, redact: bool = True) -> DecisionReport:
             remarks += [remark for remark in _remarks(confirmation) if remark not in remarks]
 
     headline = StyledText(str(choice.best), tone="best")
-    if choice.confirmation is None:
+    if tuning.tried == 1 < tuning.settings:
+        sentence = "Nothing was tuned: the budget ran out before a second setting was tried."
+    elif choice.confirmation is None:
         sentence = "The default stands: the search found nothing faster."
     elif choice.is_better and (speedup := choice.confirmation.speedup):
         sentence = f"{speedup_text(speedup)} the speed of {choice.start}, measured afresh."

@@ -64,6 +64,11 @@ def test_runs_are_reused_but_not_those_of_another_build(cli, scripted):
     assert len(trials(cli)) == 1
 
 
+def test_a_search_of_one_setting_does_not_claim_that_the_default_is_best(cli, scripted):
+    scripted("mine", "ms=$block", "{ block = [2, 1] }")
+    assert "The default stands" not in cli("tune mine --graph karate --budget 0.000001").words
+
+
 @pytest.mark.usefixtures("fakes")
 def test_the_winner_is_confirmed_on_other_sources(cli):
     line = "tune fake:ms=40 --param ms=0 --algo bfs --graph karate --sources 2 --runs 1 --warmup 0"
