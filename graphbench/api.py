@@ -27,7 +27,7 @@ from graphbench.plan.display_names import DisplayNames
 from graphbench.plan.options import DEFAULT_GRAPH, RUN_ONLY_OPTIONS, CompareOptions, Options
 from graphbench.plan.plan import Plan
 from graphbench.report import formats
-from graphbench.report.compare_and_tune import comparison_fields
+from graphbench.report.decisions.comparison import fields as comparison_fields
 from graphbench.report.formats import compact as compact_format
 from graphbench.report.formats.json import cell_fields
 from graphbench.report.privacy import public_summary

@@ -1,6 +1,7 @@
 """Made-up stores for the reports."""
 
 import random
+from dataclasses import replace
 
 from support import record, rounds
 
@@ -39,3 +40,20 @@ def large_study():
             yield from rounds(
                 driver, times, graph=f"graph-{graph}", arcs=int(1000 * 1.5**graph), status=status
             )
+
+
+def selected(summary, columns, graphs):
+    """The summary as the page cuts it down. No cell's verdict, figure or marks change."""
+    shown = [column for column in summary.columns if column in columns]
+    sections = []
+    for section in summary.sections:
+        rows = [
+            replace(row, cells=cells, all_columns=shown)
+            for row in section.rows
+            if row.name in graphs and (cells := {c: row.cells[c] for c in row.cells if c in shown})
+        ]
+        if rows:
+            kept = [column for column in shown if column is section.baseline]
+            sections.append(replace(section, rows=rows).with_baseline(kept))
+    baseline = summary.baseline if summary.baseline in shown else None
+    return replace(summary, columns=shown, sections=sections, baseline=baseline)

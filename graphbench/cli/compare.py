@@ -72,7 +72,7 @@ def compare(
     from graphbench.driver.parameters import Setting
     from graphbench.files import require_replaceable
     from graphbench.plan.plan import Plan
-    from graphbench.report import compare_and_tune
+    from graphbench.report.decisions import comparison as comparison_report
     from graphbench.results.store import Store
 
     output_format = options.comparison_format(format_name, destination, as_json)
@@ -90,9 +90,9 @@ def compare(
         with exit_codes.on_early_end(), Display() as display:
             comparison = compare(plan, compare_options, Store(store), display)
 
-    view = compare_and_tune.of_comparison(comparison, redact=redact)
+    view = comparison_report.view(comparison, redact=redact)
     if output_format == "json":
-        output.show_json(compare_and_tune.comparison_fields(comparison), destination)
+        output.show_json(comparison_report.fields(comparison), destination)
         comparison_output.log(view)
     else:
         comparison_output.show(view, output_format, destination)

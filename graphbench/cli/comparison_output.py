@@ -8,7 +8,7 @@ from rich.console import Group
 
 from graphbench.cli import output
 from graphbench.report import terminal
-from graphbench.report.compare_and_tune import DecisionReport
+from graphbench.report.decisions import DecisionReport
 from graphbench.report.formats import markdown, table
 from graphbench.report.outline import Block, Commands, Statement, Statements
 from graphbench.report.shrink_commands import TO_SHRINK

@@ -67,9 +67,9 @@ def history(
     from graphbench.errors import unknown
     from graphbench.files import require_replaceable
     from graphbench.plan.plan import Plan
-    from graphbench.report import history as history_report
-    from graphbench.report import history_plot
-    from graphbench.report.drawing import FILE_TYPES, draw
+    from graphbench.report.decisions import TONES, history_plot
+    from graphbench.report.decisions import history as history_report
+    from graphbench.report.plots.drawing import FILE_TYPES, draw
     from graphbench.report.privacy import Redactor
     from graphbench.report.terminal import STYLES
     from graphbench.results.store import Store
@@ -96,7 +96,7 @@ def history(
     else:
         rows = [
             (
-                Text(change.verdict, f"bold {STYLES[history_report.TONES[change.verdict]]}"),
+                Text(change.verdict, f"bold {STYLES[TONES[change.verdict]]}"),
                 Text.assemble(
                     f"{outcome.commits[change.place]} ",
                     (printable(outcome.commits[change.place].subject), "bold"),

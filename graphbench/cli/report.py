@@ -161,8 +161,8 @@ def report(
         report_trend.suggest(shown)
 
     if plots:
-        from graphbench.report.drawing import files
         from graphbench.report.plots import of_report
+        from graphbench.report.plots.drawing import files
 
         output.save_plots(dict(files(of_report(summary), file_types)), plots)
     if output_format == "table" and destination is None:

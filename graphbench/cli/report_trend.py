@@ -9,11 +9,11 @@ from typing import Any
 
 from graphbench.cli import output
 from graphbench.errors import InputError
-from graphbench.report import feed
 from graphbench.report.formats import FEEDS
 from graphbench.report.formats.trend import FORMATS, on_terminal, render
 from graphbench.report.privacy import Redactor
 from graphbench.report.summary import Summary
+from graphbench.report.trend import feed
 from graphbench.report.trend.lines import follow
 from graphbench.results import identity
 from graphbench.results.record import Record
@@ -62,7 +62,7 @@ def report(
         records = list(map(Redactor(stored).record, records))
     trend = follow(records, **options)
     if plots:
-        from graphbench.report import drawing
+        from graphbench.report.plots import drawing
         from graphbench.report.trend.plots import by_algorithm
 
         output.save_plots(dict(drawing.files(by_algorithm(trend).values(), plot_formats)), plots)

@@ -57,7 +57,7 @@ def tune(
     from graphbench.driver.parameters import Setting
     from graphbench.files import require_replaceable
     from graphbench.plan.plan import Plan
-    from graphbench.report import compare_and_tune
+    from graphbench.report.decisions import tuning as tuning_report
     from graphbench.results.store import Store
     from graphbench.status import Status
 
@@ -76,9 +76,9 @@ def tune(
         raise typer.Exit(exit_codes.WRONG if is_wrong else exit_codes.FAILED) from error
 
     redact = not output.is_own_terminal(output_format, destination)
-    view = compare_and_tune.of_tuning(tuning, redact=redact)
+    view = tuning_report.view(tuning, redact=redact)
     if output_format == "json":
-        output.show_json(compare_and_tune.tuning_fields(tuning), destination)
+        output.show_json(tuning_report.fields(tuning), destination)
         if destination:
             comparison_output.log(view)
     else:

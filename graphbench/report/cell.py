@@ -14,6 +14,7 @@ from graphbench.results.superseding import without_superseded
 from graphbench.stats.caveats import NOISY_SPREAD, Caveat, applying, between, of_records
 from graphbench.stats.equal_work import steps_of
 from graphbench.stats.quality import Quality, QualityChange
+from graphbench.stats.quantities import QUANTITIES, samples_of
 from graphbench.stats.samples import Samples, Timing
 from graphbench.stats.speedup import Speedup
 from graphbench.status import Status, worst
@@ -57,7 +58,7 @@ class Cell:
             return cls(status, detail, current)
 
         runs = Samples(current, statistic)
-        samples = runs if metric is RUN else metric.samples(current, statistic)
+        samples = runs if metric is RUN else samples_of(metric.name, current, statistic)
         caveats = of_records(current)
         if metric is not RUN:  # the other metrics need no warm-up
             caveats.discard(Caveat.COLD)
@@ -67,10 +68,10 @@ class Cell:
             caveats.add(Caveat.RETRIED)
         if samples is None:
             return cls(status, detail, current, runs, None, caveats, metric.upper_bound(current))
-        is_scaled = metric.quantity.grows_with_steps and samples.at_equal_work and steps_of(current)
+        can_scale = QUANTITIES[metric.name].grows_with_steps and samples.at_equal_work
         caveats |= applying(
             {
-                Caveat.EQUAL_WORK: is_scaled,
+                Caveat.EQUAL_WORK: can_scale and steps_of(current),
                 Caveat.DISTURBED: samples.is_disturbed,
                 Caveat.NOISY: (samples.spread or 0) > NOISY_SPREAD,
                 Caveat.ZERO: samples.has_zero,

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from graphbench.report.grouping import Column
 from graphbench.report.shrink_commands import commands_for
 from graphbench.report.summary import Summary
 from graphbench.stats.caveats import Caveat
-from graphbench.stats.speedup import MIN_ROUNDS, Speedup
+from graphbench.stats.speedup import MIN_ROUNDS
 from graphbench.status import SEVERITY, Status
-from graphbench.text import figure, listed, qualified
+from graphbench.text import listed, qualified
 
 UNEQUAL_STEPS = "The drivers took different numbers of iterations, and so did unequal work."
 
@@ -24,19 +23,6 @@ RANKING_NOTE = (
 NAMED_AT_MOST = 4
 
 _OUR_CODE = "graphbench's code"  # how a driver's note says that its library lacks the algorithm
-
-
-@dataclass(frozen=True)
-class Unranked:
-    """Cells that have no rank for one and the same cause."""
-
-    status: Status
-    driver: str
-    where: str
-    detail: str
-
-    def __str__(self) -> str:
-        return f"{self.driver}, {self.where}: {self.detail}"
 
 
 def own_code(columns: Sequence[Column]) -> list[str]:
@@ -73,11 +59,7 @@ def equal_work(columns: Sequence[Column]) -> str:
     )
 
 
-def interval(speedup: Speedup) -> str:
-    return "–".join(map(figure, speedup.interval or ()))
-
-
-def problems(summary: Summary) -> list[Unranked]:
+def problems(summary: Summary) -> list[tuple[Status, str]]:
     """Every cell without a rank, the worst first. Cells with the same cause are listed together."""
     places: dict[tuple[Status, str, str], dict[str, list[str]]] = defaultdict(dict)
     for section, row, column, cell in summary.cells():
@@ -91,11 +73,10 @@ def problems(summary: Summary) -> list[Unranked]:
             alike[listed(algorithms)].append(graph)
         where = "; ".join(f"{what} on {listed_briefly(names)}" for what, names in alike.items())
         drivers[status, where, detail].append(driver)
-    unranked = [
-        Unranked(status, listed(names), where, detail)
-        for (status, where, detail), names in drivers.items()
+    return [
+        (status, f"{listed(drivers[status, where, detail])}, {where}: {detail}")
+        for status, where, detail in sorted(drivers, key=lambda key: -SEVERITY[key[0]])
     ]
-    return sorted(unranked, key=lambda problem: -SEVERITY[problem.status])
 
 
 def shrink_commands(summary: Summary) -> list[str]:
@@ -109,27 +90,22 @@ def tally(statuses: list[Status]) -> str:
     )
 
 
-def mark_notes(summary: Summary, full: bool = False) -> list[str]:
-    """What the marks that show mean. `full` explains every caveat that a cell has."""
+def footnotes(summary: Summary, full: bool = False) -> list[str]:
+    """What the marks mean, and what the tables leave unsaid. `full` explains every caveat."""
     cells = [cell for *_, cell in summary.cells()]
     shown = {word for cell in cells for word in cell.marks}
     if full:
         shown |= {caveat.word for cell in cells for caveat in cell.caveats}
     causes = sorted({cause for cell in cells if cell.is_disturbed for cause in cell.disturbances})
-    return [
+    notes = [
         f"{qualified(str(caveat), causes if caveat is Caveat.DISTURBED else [])}."
         for caveat in Caveat
         if caveat.word in shown
     ]
-
-
-def footnotes(summary: Summary, full: bool = False) -> list[str]:
-    """What the marks mean, whose code is graphbench's own, and why intervals are missing."""
-    notes = mark_notes(summary, full)
     notes += disclosures(summary, "It is shown as a yardstick, and takes no rank.")
     if summary.metric.definition:
         notes.append(summary.metric.definition)
-    if any(cell.speedup and not cell.speedup.interval for *_, cell in summary.cells()):
+    if any(cell.speedup and not cell.speedup.interval for cell in cells):
         notes.append(f"An interval needs more rounds: use --rounds {MIN_ROUNDS} or more.")
     notes += dict.fromkeys(
         f"{section.baseline.name} has no ranked time in {section.algorithm}, so speed-ups there "

@@ -146,8 +146,9 @@ def _families(
             alike = {settings[other] for other in row if kinds[other] == kinds[series]}
             met[kinds[series], settings[series]] |= alike - {settings[series]}
     families: dict[Hashable, dict[Hashable, Record]] = defaultdict(dict)
-    for series, kind in kinds.items():
-        families[kind, frozenset(met[kind, settings[series]])][series] = examples[series]
+    drivers = [record.driver for record in examples.values()]
+    for series, record in sorted(examples.items(), key=lambda item: drivers.index(item[1].driver)):
+        families[kinds[series], frozenset(met[kinds[series], record.setting])][series] = record
     return list(families.values())
 
 
@@ -156,25 +157,24 @@ def _columns(
 ) -> dict[Hashable, Column]:
     """The column of each series. A family has one for each of its thread counts."""
     shared = _shared_settings([list(family.values()) for family in families])
-    drivers = [record.driver for record in shared]
-    ordered = sorted(zip(shared, families, strict=True), key=lambda f: drivers.index(f[0].driver))
-    counts = [dict.fromkeys(r.threads for r in family.values()) for _, family in ordered]
-    examples = [
-        replace(r, threads=n) for (r, _), own in zip(ordered, counts, strict=True) for n in own
-    ]
+    places = [(n, r.threads) for n, family in enumerate(families) for r in family.values()]
+    places = list(dict.fromkeys(places))
+    examples = [replace(shared[family], threads=threads) for family, threads in places]
     names = [_column_name(record, examples, extra) for record in examples]
     columns: dict[Hashable, Column] = {}
-    index = 0
-    for number, (record, family) in enumerate(ordered):
-        family_name = _column_name(record, shared, {})
-        for place, threads in enumerate(counts[number]):
-            own = {series: r.setting for series, r in family.items() if r.threads == threads}
-            name, settings = _numbered(names, index), tuple(own.values())
-            column = Column(
-                name, record.driver, settings, index, threads, number, family_name, place
-            )
-            columns |= dict.fromkeys(own, column)
-            index += 1
+    for index, (family, threads) in enumerate(places):
+        own = {series: r.setting for series, r in families[family].items() if r.threads == threads}
+        column = Column(
+            _numbered(names, index),
+            shared[family].driver,
+            tuple(own.values()),
+            index,
+            threads,
+            family,
+            _column_name(shared[family], shared, {}),
+            sum(other == family for other, _ in places[:index]),
+        )
+        columns |= dict.fromkeys(own, column)
     return columns
 
 
@@ -184,10 +184,8 @@ def _shared_settings(families: list[list[Record]]) -> list[Record]:
     examples = []
     for family in families:
         first = min(family, key=lambda record: len(record.params))
-        params = {
-            k: v for k, v in first.params.items() if all(r.params.get(k) == v for r in family)
-        }
-        varied = sorted({key for record in family for key in record.params} - params.keys())
+        varied = sorted({key for r in family for key, _ in r.params.items() ^ first.params.items()})
+        params = {key: value for key, value in first.params.items() if key not in varied}
         names = {_without_details(record.driver_display_name or "", varied) for record in family}
         example = replace(first, threads=0, params=params)
         if params != first.params:  # so none of the family has the setting that it is named for

@@ -1,6 +1,6 @@
 """The standings in words: which driver to pick, and who is ahead at each algorithm.
 
-The wording is data, so that formats/ranking.js can fill in the same sentences on the page.
+The wording is data, so that formats/page/ranking.js can fill in the same sentences.
 """
 
 from __future__ import annotations
@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from graphbench.report.cell import BELOW_MEASURE, DISCREDITED
-from graphbench.report.findings import interval, listed_briefly
+from graphbench.report.findings import listed_briefly
 from graphbench.report.grouping import Column
 from graphbench.report.metrics import Metric
 from graphbench.report.ranking import Scope, Standings, Workload, lead
-from graphbench.report.settling import settling_command
+from graphbench.report.settling_command import settling_command
 from graphbench.report.summary import Section, Summary
 from graphbench.stats.caveats import Caveat
 from graphbench.stats.lead import Lead
@@ -184,7 +184,9 @@ def _gain(ahead: Lead, name: str, rival: str, total: int, noun: str, words: dict
         name=name,
         rival=rival,
         scope=words["all" if ahead.workloads == total else "shared"].format(workloads=workloads),
-        sureness=sureness.format(interval=interval(speedup), rounds=counted(ahead.rounds, "round")),
+        sureness=sureness.format(
+            interval=speedup.interval_text, rounds=counted(ahead.rounds, "round")
+        ),
     )
 
 

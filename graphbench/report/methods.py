@@ -10,7 +10,7 @@ from graphbench import algorithms
 from graphbench.graph.sources import RULES
 from graphbench.orders import GIVEN, ORDERS
 from graphbench.report.findings import equal_work, own_code
-from graphbench.report.summary import Summary
+from graphbench.report.summary import STATISTIC_WORDS, Summary
 from graphbench.results.record import BUSY_CORES, Machine, Record
 from graphbench.stats.caveats import Caveat
 from graphbench.stats.quality import QUALITY_MARGIN
@@ -18,7 +18,6 @@ from graphbench.stats.speedup import CONFIDENCE, MIN_ROUNDS, SLOWEST_ROUND
 from graphbench.status import CERTIFICATE, Status
 from graphbench.text import byte_size, counted, duration, listed, qualified
 
-_STATISTICS = {"median": "median", "min": "minimum", "mean": "mean"}
 _HARNESS = ("graphbench", "python")
 
 
@@ -209,7 +208,7 @@ def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
     yield (
         f"Each measurement had {_span(rounds, 'round')}. A round starts a fresh process, and "
         f"makes {_span(warmups, 'warm-up run')} and {_span(runs, 'timed run')}. Building the graph "
-        f"was timed separately. The time given is the {_STATISTICS[summary.statistic]} of the "
+        f"was timed separately. The time given is the {STATISTIC_WORDS[summary.statistic]} of the "
         "timed runs" + (", averaged over sources." if max(sources, default=1) > 1 else ".")
     )
     if summary.metric.definition:

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from graphbench.results.record import Record
-from graphbench.stats.quantities import QUANTITIES, samples_of
-from graphbench.stats.samples import Quantity, Samples
 
 
 @dataclass(frozen=True)
@@ -21,13 +19,6 @@ class Metric:
     ratio: str = "speed-up"
     best_phrase: str = "is fastest"
     gain_phrase: str = "is {}× as fast as"
-
-    @property
-    def quantity(self) -> Quantity:
-        return QUANTITIES[self.name]
-
-    def samples(self, records: list[Record], statistic: str) -> Samples | None:
-        return samples_of(self.name, records, statistic)
 
 
 def _highest_bound_mb(records: list[Record]) -> float | None:

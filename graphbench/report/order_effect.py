@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from operator import itemgetter
 from statistics import median
 
 from graphbench.orders import GIVEN
@@ -13,23 +14,11 @@ from graphbench.report.grouping import Column
 from graphbench.report.ranking import Standings, standings_of
 from graphbench.report.summary import Row, Section, Summary
 from graphbench.results import identity
-from graphbench.results.record import Record
 from graphbench.stats.speedup import MIN_ROUNDS
 from graphbench.text import counted, figure, listed
 
 TITLE = "Vertex order"
 _Twins = dict[str, Row]  # rows that differ only in their order, by order
-
-
-@dataclass(frozen=True)
-class Spread:
-    """A column's largest figure on a graph over its smallest, among the orders."""
-
-    ratio: float
-    column: str
-    graph: str
-    worst: str
-    best: str
 
 
 @dataclass(frozen=True)
@@ -62,7 +51,7 @@ def findings(summary: Summary) -> dict[str, str]:
 
 
 def _effect(sections: Sequence[Section]) -> OrderEffect | None:
-    varied = [s for s in sections if len({_example(row).order for row in s.rows}) > 1]
+    varied = [s for s in sections if len({row.example.order for row in s.rows}) > 1]
     if not varied:
         return None
     by_section = {section: twins for section in varied if (twins := _twins(section))}
@@ -84,24 +73,18 @@ def _effect(sections: Sequence[Section]) -> OrderEffect | None:
     ]
     if not spreads:
         return OrderEffect(finding, holds, leaders)
-    most, usual = max(spreads, key=lambda each: each.ratio), median(s.ratio for s in spreads)
-    finding += (
-        f" A driver's {varied[0].metric.noun} differs between orders by up to "
-        f"{figure(most.ratio)}× ({most.column}, {most.graph}: {most.worst} over {most.best})"
-    )
+    (most, where), usual = max(spreads, key=itemgetter(0)), median(map(itemgetter(0), spreads))
+    noun = varied[0].metric.noun
+    finding += f" A driver's {noun} differs between orders by up to {figure(most)}× ({where})"
     finding += f", and by {figure(usual)}× at the median." if len(spreads) > 1 else "."
-    return OrderEffect(finding, holds, leaders, most.ratio, usual)
-
-
-def _example(row: Row) -> Record:
-    return next(iter(row.cells.values())).records[0]
+    return OrderEffect(finding, holds, leaders, most, usual)
 
 
 def _twins(section: Section) -> list[_Twins]:
-    seeds = {record.seed for record in map(_example, section.rows) if record.order == "random"}
+    seeds = {row.example.seed for row in section.rows if row.example.order == "random"}
     groups: dict[Hashable, _Twins] = defaultdict(dict)
     for row in section.rows:
-        example = _example(row)
+        example = row.example
         workload = example.graph.name, identity.workload(replace(example, order=GIVEN))
         sources = frozenset(r.source for cell in row.cells.values() for r in cell.records)
         has_namesake = example.order == "random" and len(seeds) > 1
@@ -117,7 +100,7 @@ def _standings(scope: list[list[_Twins]]) -> dict[str, Standings]:
     rows = {order: [twins[order] for groups in whole for twins in groups] for order in orders}
     columns = [
         column
-        for column in rows[orders[0]][0].shown
+        for column in rows[orders[0]][0].all_columns
         if len({tuple(column in row.cells for row in rows[order]) for order in orders}) == 1
     ]
     return {
@@ -153,12 +136,12 @@ def _verdict(standings: dict[str, Standings], rounds: int) -> tuple[bool | None,
     return False, f"The winner changes with the order: {claims}."
 
 
-def _spreads(twins: _Twins, prefix: str) -> list[Spread]:
-    first, spreads = next(iter(twins.values())), []
-    graph = prefix + _example(first).shown_graph
-    for column in first.shown:
+def _spreads(twins: _Twins, prefix: str) -> Iterator[tuple[float, str]]:
+    """Each column's largest figure over its smallest, among the orders, and where that is."""
+    first = next(iter(twins.values()))
+    for column in first.all_columns:
         values = {order: value for order, row in twins.items() if (value := row.value(column))}
         if len(values) > 1:
             best, *_, worst = sorted(values, key=values.__getitem__)
-            spreads.append(Spread(values[worst] / values[best], column.name, graph, worst, best))
-    return spreads
+            where = f"{column.name}, {prefix}{first.example.shown_graph}: {worst} over {best}"
+            yield values[worst] / values[best], where

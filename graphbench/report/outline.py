@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from graphbench.report import findings, order_effect, tables
+from graphbench.report import findings, order_effect
 from graphbench.report.cell import Cell
 from graphbench.report.headline import headline_of, recommendation
 from graphbench.report.methods import methods
 from graphbench.report.metrics import RUN
 from graphbench.report.shrink_commands import TO_SHRINK
 from graphbench.report.summary import Summary
-from graphbench.report.tables import StyledText, TextTable
+from graphbench.report.tables import StyledText, TextTable, by_algorithm, overall, status_text
 from graphbench.stats.caveats import Caveat
 from graphbench.status import SEVERITY, Status
 from graphbench.text import counted, listed
@@ -42,10 +42,14 @@ class Commands:
 Block = TextTable | Statements | Commands
 
 
+def footnote(*notes: str) -> Statements:
+    return Statements([Statement(note) for note in notes if note], is_footnote=True)
+
+
 def brief(summary: Summary) -> list[Block]:
     """The first screen. With only one algorithm or one driver there is room for the times too."""
     is_small = len(summary.sections) == 1 or len(summary.columns) == 1
-    times = [tables.times(section) for section in summary.sections if is_small]
+    times = [by_algorithm.times(section) for section in summary.sections if is_small]
     return [*_answer(summary), *times, *_failures(summary), _footnotes(summary, verdicts=is_small)]
 
 
@@ -53,8 +57,8 @@ def whole(summary: Summary, *, with_details: bool) -> list[Block]:
     """The first screen, then each algorithm's tables, every cause of failure, and the methods."""
     blocks = [*_answer(summary), *problems(summary)]
     for section in summary.sections:
-        blocks.append(tables.comparison(section, every_mark=with_details))
-        blocks += tables.details(section, costs=True) if with_details else []
+        blocks.append(by_algorithm.comparison(section, every_mark=with_details))
+        blocks += by_algorithm.details(section, costs=True) if with_details else []
     settling = (headline_of(section, summary.store).command for section in summary.sections)
     method = methods(summary)
     return [
@@ -68,7 +72,7 @@ def whole(summary: Summary, *, with_details: bool) -> list[Block]:
 
 def after_a_run(summary: Summary) -> list[Block]:
     """The answer comes last, so that it is still on the screen when the command ends."""
-    times = map(tables.times, summary.sections)
+    times = map(by_algorithm.times, summary.sections)
     return [*times, *problems(summary), *_answer(summary), _footnotes(summary, verdicts=True)]
 
 
@@ -78,7 +82,7 @@ def problems(summary: Summary) -> list[Block]:
 
 
 def causes(summary: Summary) -> list[Statement]:
-    return [Statement(str(each), label=_status(each.status)) for each in findings.problems(summary)]
+    return [Statement(why, label=status_text(status)) for status, why in findings.problems(summary)]
 
 
 def _answer(summary: Summary) -> list[Block]:
@@ -90,17 +94,16 @@ def _answer(summary: Summary) -> list[Block]:
         headline = headline_of(section, summary.store)
         label = StyledText(section.name)
         sentences.append(Statement(headline.evidence, f"{headline.title}.", label))
-    reminder = summary.metric.reminder
-    scope = Statements([Statement(reminder)] if reminder else [], is_footnote=True)
+    scope = footnote(summary.metric.reminder)
     blocks: list[Block] = [Statements(sentences), scope]
     if len(summary.sections) > 1:
         pick = recommendation(summary)
         opening = Statements([Statement(pick.evidence, f"{pick.title}.")])
-        blocks = [opening, scope, tables.ranking(summary), tables.matrix(summary), blocks[0]]
+        blocks = [opening, scope, overall.ranking(summary), overall.matrix(summary), blocks[0]]
     elif len(summary.sections[0].rows) > 1:
-        blocks.append(tables.ranking(summary))
+        blocks.append(overall.ranking(summary))
     if summary.baseline and len(summary.cells()) > len(summary.columns):
-        blocks.append(tables.speedups(summary))
+        blocks.append(overall.speedups(summary))
     return [*blocks, _orders(summary)]
 
 
@@ -124,7 +127,8 @@ def _failures(summary: Summary) -> list[Block]:
     for status, driver in sorted(failed, key=lambda key: -SEVERITY[key[0]]):
         (where, cell), *others = failed[status, driver]
         more = f" (and {counted(len(others), 'more workload')})" if others else ""
-        lines.append(Statement(f"{driver}, {where}{more}: {cell.detail}", label=_status(status)))
+        cause = f"{driver}, {where}{more}: {cell.detail}"
+        lines.append(Statement(cause, label=status_text(status)))
     return _not_ranked(summary, lines)
 
 
@@ -140,11 +144,7 @@ def _footnotes(summary: Summary, *, full: bool = False, verdicts: bool = False) 
     unequal = [section.name for section in summary.sections if section.has_unequal_steps]
     if unequal and summary.metric is RUN:
         notes.insert(0, f"{listed(unequal)}: {findings.UNEQUAL_STEPS}")
-    return Statements([Statement(note) for note in notes], is_footnote=True)
-
-
-def _status(status: Status) -> StyledText:
-    return StyledText(status, tone=tables.tone_of(status))
+    return footnote(*notes)
 
 
 def with_content(blocks: Iterable[Block]) -> list[Block]:

@@ -1,7 +1,7 @@
 """The one rule that ranks drivers: on a graph, at an algorithm, or over a whole report.
 
-docs/ranking.md states it. formats/ranking.js repeats it for the page, and a test holds the two to
-the same results.
+docs/ranking.md states it. formats/page/ranking.js repeats it for the page, and a test holds the two
+to the same results.
 """
 
 from __future__ import annotations

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -33,7 +33,7 @@ from graphbench.status import Status
 from graphbench.text import listed, qualified
 
 DEFAULT_BASELINE = "networkx"
-_STATISTICS = ("median", "min", "mean")
+STATISTIC_WORDS = {"median": "median", "min": "minimum", "mean": "mean"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +43,16 @@ class Row:
     name: str
     graph: GraphFacts
     cells: dict[Column, Cell]
-    shown: list[Column]  # all the summary's columns
+    all_columns: list[Column]  # of the summary
     baseline: Column | None = None  # the section's, or one that stands in where that has no rank
 
     @cached_property
     def standings(self) -> Standings:
-        return standings_of(self.shown, [[self]])
+        return standings_of(self.all_columns, [[self]])
+
+    @property
+    def example(self) -> Record:
+        return next(iter(self.cells.values())).records[0]
 
     def value(self, column: Column) -> float | None:
         """The figure that the column is ranked by here."""
@@ -114,18 +118,22 @@ class Section:
     algorithm: str  # with its parameters
     metric: Metric
     statistic: str
-    columns: list[Column]  # those that ran it
     rows: list[Row]
     baseline: Column | None = None
 
     @cached_property
+    def columns(self) -> list[Column]:
+        """Those that ran it."""
+        return [c for c in self.rows[0].all_columns if any(c in row.cells for row in self.rows)]
+
+    @cached_property
     def compared(self) -> list[Column]:
         """The columns with a ranked figure on some graph."""
-        return [column for column in self.columns if _ranked_rows(column, self.rows)]
+        return [column for column in self.columns if self._ranked_rows(column)]
 
     @cached_property
     def standings(self) -> Standings:
-        return standings_of(self.rows[0].shown, [self.rows])
+        return standings_of(self.rows[0].all_columns, [self.rows])
 
     @cached_property
     def left_out(self) -> dict[Row, str]:
@@ -134,14 +142,19 @@ class Section:
         columns = [column for column in self.columns if entries[column].solved] or self.columns
         return {row: reason for row in self.rows if (reason := row.obstacle(columns))}
 
-    @cached_property
-    def common(self) -> list[Row]:
-        """The rows on which all the compared columns can be set against each other."""
-        return [row for row in self.rows if row not in self.left_out]
-
     def over(self, baseline: Column | None) -> Section:
         """This section with another baseline, and so with other speed-ups."""
         return replace(self, rows=[row.over(baseline) for row in self.rows], baseline=baseline)
+
+    def with_baseline(self, named: Sequence[Column]) -> Section:
+        """Over that of the named columns, or else of the default ones, which finished most."""
+        default = [column for column in self.compared if column.driver == DEFAULT_BASELINE]
+        return self.over(
+            max(named or default or self.compared, key=self._ranked_rows, default=None)
+        )
+
+    def _ranked_rows(self, column: Column) -> int:
+        return sum(bool(row.value(column)) for row in self.rows)
 
     @property
     def name(self) -> str:
@@ -157,7 +170,12 @@ class Section:
 
     @property
     def example(self) -> Record:
-        return next(iter(self.rows[0].cells.values())).records[0]
+        return self.rows[0].example
+
+    @property
+    def measure(self) -> str:
+        """What its figures are, such as "Median time"."""
+        return f"{STATISTIC_WORDS[self.statistic].capitalize()} {self.metric.noun}"
 
     @cached_property
     def has_unequal_steps(self) -> bool:
@@ -204,25 +222,9 @@ class Summary:
     def standings(self) -> Standings:
         return standings_of(self.columns, [section.rows for section in self.sections])
 
-    def select(
-        self, columns: Collection[Column] | None = None, graphs: Collection[str] | None = None
-    ) -> Summary:
-        """Only these columns and rows. No cell's verdict, figure or marks change."""
-        shown = [column for column in self.columns if columns is None or column in columns]
-        sections = []
-        for section in self.sections:
-            rows = [
-                replace(row, cells=cells, shown=shown)
-                for row in section.rows
-                if (graphs is None or row.name in graphs)
-                and (cells := {c: cell for c, cell in row.cells.items() if c in shown})
-            ]
-            if rows:
-                kept = [column for column in shown if column is section.baseline]
-                narrowed = replace(section, columns=_present(rows), rows=rows)
-                sections.append(_with_baseline(narrowed, kept))
-        baseline = self.baseline if self.baseline in shown else None
-        return replace(self, columns=shown, sections=sections, baseline=baseline)
+    @property
+    def rows(self) -> list[Row]:
+        return [row for section in self.sections for row in section.rows]
 
     def cells(self) -> list[tuple[Section, Row, Column, Cell]]:
         return [
@@ -252,7 +254,7 @@ def summarize(
     if "definition" not in group_by:
         records = without_older_definitions(records)
     columns, groups = group(with_timing_faults(without_outdated_unavailable(records)), group_by)
-    named = _matching(baseline, columns) if baseline else None
+    named = _matching(baseline, columns) if baseline else []
     ranked_by = METRICS[metric]
     places = {name: algorithm.place for name, algorithm in ALGORITHMS.items()}
     sections = []
@@ -264,19 +266,14 @@ def summarize(
                 for column, own in row.by_column.items()
             }
             rows.append(Row(row.name, row.graph, side_by_side(cells, outdated), columns))
-        section = Section(algorithm, ranked_by, statistic, _present(rows), rows)
-        sections.append(_with_baseline(section, named))
+        sections.append(Section(algorithm, ranked_by, statistic, rows).with_baseline(named))
     chosen = (section.baseline for section in sections if named)
     return Summary(statistic, columns, sections, tunings, ranked_by, store, next(chosen, None))
 
 
-def _present(rows: list[Row]) -> list[Column]:
-    return [column for column in rows[0].shown if any(column in row.cells for row in rows)]
-
-
 def check_choices(statistic: str, metric: str) -> None:
-    if statistic not in _STATISTICS:
-        raise unknown("statistic", statistic, _STATISTICS)
+    if statistic not in STATISTIC_WORDS:
+        raise unknown("statistic", statistic, STATISTIC_WORDS)
     if metric not in METRICS:
         raise unknown("metric", metric, METRICS)
 
@@ -288,17 +285,6 @@ def _matching(baseline: str, columns: list[Column]) -> list[Column]:
         return matches
     error = unknown("baseline", baseline, [column.name for column in columns])
     raise InputError(f"{error} No other has a record in this report.")
-
-
-def _with_baseline(section: Section, named: list[Column] | None) -> Section:
-    """Of the columns that --baseline names, or else the default ones, that which finished most."""
-    default = [column for column in section.compared if column.driver == DEFAULT_BASELINE]
-    candidates = named or default or section.compared
-    return section.over(max(candidates, key=lambda c: _ranked_rows(c, section.rows), default=None))
-
-
-def _ranked_rows(column: Column, rows: list[Row]) -> int:
-    return sum(bool(row.value(column)) for row in rows)
 
 
 def _against(row: Row, column: Column, baseline: Column | None) -> Cell:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 
 from graphbench.stats.samples import Samples, SourceId, Statistic
+from graphbench.text import figure
 
 CONFIDENCE = 0.95
 ERROR_RATE = 0.05  # of a whole comparison: every look, at every workload
@@ -39,6 +40,10 @@ class Speedup:
             return cls(estimate, None, rounds)
         low, high = (math.exp(max(-100, min(log, 100))) for log in logs)
         return cls(estimate, (min(low, estimate), max(high, estimate)), rounds)
+
+    @property
+    def interval_text(self) -> str:
+        return "–".join(map(figure, self.interval or ()))
 
 
 def can_pair(base: Samples, other: Samples) -> bool:
@@ -91,11 +96,9 @@ def uncertainty(samples: Samples) -> float | None:
     """The share by which a time may be off: half of its interval, from the rounds alone."""
     if samples.has_zero or samples.rounds(samples.sources) < MIN_ROUNDS:
         return None
-    from scipy.special import stdtrit
-
     logs = list(map(math.log, samples.round_values(samples.sources).values()))
-    error = stdev(logs) / math.sqrt(len(logs))
-    return math.expm1(min(100, float(stdtrit(len(logs) - 1, 1 - ERROR_RATE / 2)) * error))
+    radius = welch_radius([stdev(logs) ** 2 / len(logs)], [len(logs)], ERROR_RATE)
+    return math.expm1(min(100, radius))
 
 
 def by_pairs(

@@ -9,7 +9,8 @@ from support import record, store
 
 from graphbench import Status
 from graphbench.measure import pairs
-from graphbench.report import drawing, plots
+from graphbench.report import plots
+from graphbench.report.plots import drawing
 from graphbench.report.summary import summarize
 from graphbench.results.record import QualitySamples
 from graphbench.stats.quality import Quality, QualityChange

@@ -8,7 +8,8 @@ from graphbench.decide.history_timeline import Checked, State
 from graphbench.decide.tune import Choice, Tuning
 from graphbench.driver.parameters import Setting
 from graphbench.plan.options import CompareOptions
-from graphbench.report import compare_and_tune, history
+from graphbench.report.decisions import history
+from graphbench.report.decisions import tuning as tuning_report
 from graphbench.systems.git_revisions import Commit
 
 MISTIMED = record("cached", status=Status.MISTIMED, detail="it reuses work")
@@ -18,7 +19,7 @@ CRASHED = record("broken", [], status=Status.CRASHED, detail="it died")
 def test_a_mistimed_setting_is_listed_before_mere_failures():
     start = Setting("a")
     tuning = Tuning(Choice(start, start, None), {}, 9, 9, 0, [*[CRASHED] * 6, MISTIMED], 1, 1)
-    assert MISTIMED.detail in compare_and_tune.of_tuning(tuning).remarks[1]
+    assert MISTIMED.detail in tuning_report.view(tuning).remarks[1]
 
 
 def test_a_mistimed_commit_is_named_with_its_cause_among_other_failures():

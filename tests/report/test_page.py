@@ -12,7 +12,7 @@ from unittest.mock import ANY
 from urllib.parse import urlencode
 
 import pytest
-from studies import SHOWN, awkward_study
+from studies import SHOWN, awkward_study, selected
 from support import record, rounds
 
 from graphbench import Status, render
@@ -191,7 +191,7 @@ def test_ranking_sentences_bold_type_and_plots_are_pythons_under_any_selection(o
     for _ in range(24):
         columns, graphs, sections = some(whole.columns), some("ghijk"), some(whole.sections)
         summary = replace(whole, sections=[s for s in whole.sections if s in sections])
-        summary = summary.select(columns, graphs)
+        summary = selected(summary, columns, graphs)
         view = {"driver": [column.name for column in columns], "graph": graphs}
         view["algorithm"] = [section.algorithm for section in sections]
         if chance.random() < 0.5:

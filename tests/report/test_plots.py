@@ -10,7 +10,8 @@ import vl_convert
 from studies import awkward_study
 from support import record, rounds, store
 
-from graphbench.report import chart, drawing, lettering, plots
+from graphbench.report import plots
+from graphbench.report.plots import chart, drawing, lettering
 from graphbench.report.summary import summarize
 from graphbench.status import Status
 

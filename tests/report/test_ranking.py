@@ -8,11 +8,13 @@ from importlib.resources import files
 from itertools import permutations
 
 import pytest
+from studies import selected
 from support import record, rounds, store
 
 from graphbench import Status
 from graphbench.driver import Clock
-from graphbench.report import ranking, ranking_data
+from graphbench.report import ranking
+from graphbench.report.formats.page import ranking_data
 from graphbench.report.headline import headline_of, recommendation
 from graphbench.report.summary import summarize
 from graphbench.results.record import QualitySamples
@@ -49,7 +51,7 @@ def selections():
         for _ in range(5):
             columns = chance.sample(whole.columns, chance.randint(1, len(whole.columns)))
             graphs = chance.sample("ghi", chance.randint(1, 3))
-            made.append((whole, graphs, whole.select(columns, graphs)))
+            made.append((whole, graphs, selected(whole, columns, graphs)))
     return made
 
 
@@ -150,7 +152,9 @@ def test_the_pages_script_ranks_as_python_does(selections):
         (data[whole], [column.index for column in summary.columns], graphs)
         for whole, graphs, summary in selections
     ]
-    script = files("graphbench.report.formats").joinpath("ranking.js").read_text(encoding="utf-8")
+    script = (
+        files("graphbench.report.formats.page").joinpath("ranking.js").read_text(encoding="utf-8")
+    )
     ranked = """
         const shown = (_, value) => Array.isArray(value) ? value.filter((x) => x !== null) : value;
         return JSON.stringify(JSON.parse(calls).map((call) => rankSelection(...call)), shown);"""

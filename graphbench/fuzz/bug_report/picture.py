@@ -10,7 +10,7 @@ import networkx as nx
 from graphbench.algorithms.case import all_digits
 from graphbench.fuzz.bug_report.answers import Row
 from graphbench.fuzz.trial import Trial
-from graphbench.report.drawing import converted
+from graphbench.report.plots.drawing import converted
 
 _WRONG, _SOURCE, _PLAIN = "#f5b78a", "#0072b2", "#777777"
 _RADIUS, _MARGIN = 9, 45

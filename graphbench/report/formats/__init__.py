@@ -19,10 +19,7 @@ FORMATS = {
     "bencher": (),
     "github-benchmark": (),
 }
-FEEDS = (
-    "bencher",
-    "github-benchmark",
-)  # the latest run, for a service that hosts trends
+FEEDS = ("bencher", "github-benchmark")  # the latest run, for a service that hosts trends
 _NOT_TEXT = (".docx", ".eps", ".jpg", ".ods", ".parquet", ".pdf", ".png", ".svg", ".xls", ".xlsx")
 
 

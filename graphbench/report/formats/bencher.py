@@ -2,9 +2,9 @@
 
 import json
 
-from graphbench.report import feed
 from graphbench.report.metrics import RUN
 from graphbench.report.summary import Summary
+from graphbench.report.trend import feed
 
 _SCALE = 1e6  # Bencher's own `latency` is in nanoseconds. The same factor turns MB into bytes
 

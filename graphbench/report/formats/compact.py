@@ -3,36 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Group
 
 from graphbench.errors import InputError
-from graphbench.report import compact
 from graphbench.report.formats import latex, markdown, table
-from graphbench.report.outline import Statement, Statements
+from graphbench.report.outline import footnote
 from graphbench.report.summary import Summary
-from graphbench.report.tables import StyledText
+from graphbench.report.tables import StyledText, compact
 from graphbench.results.export import csv_of_rows
 from graphbench.text import listed
+
+_FORMATS = ("table", "markdown", "csv", "latex")
 
 
 def check(format_name: str, *, full: bool) -> None:
     if full:
         raise InputError("--compact and --full contradict each other. Use one.")
-    if format_name not in _RENDERERS:
+    if format_name not in _FORMATS:
         raise InputError(
             f"--compact has no {format_name} form. It is one table, for the formats "
-            f"{listed(_RENDERERS)}."
+            f"{listed(_FORMATS)}."
         )
 
 
 def render(format_name: str, summary: Summary, destination: Path | None = None) -> str:
-    if format_name == "latex" and destination:
-        return _latex(summary, destination.stem)
-    return _RENDERERS[format_name](summary)
+    if format_name == "table":
+        return table.as_text(lambda width: for_terminal(summary, width))
+    if format_name == "markdown":
+        return markdown.draw([compact.table(summary), footnote(compact.key(summary))])
+    file_stem = destination.stem if destination else ""
+    return _csv(summary) if format_name == "csv" else _latex(summary, file_stem)
 
 
 def for_terminal(summary: Summary, width: int) -> Group:
@@ -43,18 +47,10 @@ def for_terminal(summary: Summary, width: int) -> Group:
 
     plain = compact.table(summary)
     groups = [[list(map(starred, line)) for line in group] for group in plain.groups]
-    return table.draw([replace(plain, groups=groups), _note(compact.key(summary, "*"))], width)
+    return table.draw([replace(plain, groups=groups), footnote(compact.key(summary, "*"))], width)
 
 
-def _text(summary: Summary) -> str:
-    return table.as_text(lambda width: for_terminal(summary, width))
-
-
-def _markdown(summary: Summary) -> str:
-    return markdown.draw([compact.table(summary), _note(compact.key(summary))])
-
-
-def _latex(summary: Summary, name: str = "") -> str:
+def _latex(summary: Summary, name: str) -> str:
     """The label has the file's name, so that a paper can have several of these tables."""
     safe = re.sub(r"[^A-Za-z0-9_.-]", lambda letter: f"{ord(letter[0]):x}", name)
     label = f"tab:{safe or f'graphbench-{summary.metric.name}'}"
@@ -79,15 +75,3 @@ def _csv(summary: Summary) -> str:
                 yield [section.algorithm, row.name, *values, summary.metric.unit, best, marks]
 
     return csv_of_rows(lines())
-
-
-def _note(text: str) -> Statements:
-    return Statements([Statement(text)] if text else [], is_footnote=True)
-
-
-_RENDERERS: dict[str, Callable[[Summary], str]] = {
-    "table": _text,
-    "markdown": _markdown,
-    "csv": _csv,
-    "latex": _latex,
-}

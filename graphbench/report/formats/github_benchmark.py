@@ -2,9 +2,9 @@
 
 import json
 
-from graphbench.report import feed
 from graphbench.report.metrics import RUN
 from graphbench.report.summary import Summary
+from graphbench.report.trend import feed
 from graphbench.report.trend.lines import revision_of
 from graphbench.text import printable
 

@@ -1,7 +1,7 @@
 """One page that loads nothing. docs/page.md describes it.
 
 The template holds the report as plain tables, and Jinja escapes all that goes into it. The script
-redraws the report from `page_data`, for whatever the reader selects.
+redraws the report from `page/data.py`, for whatever the reader selects.
 """
 
 import hashlib
@@ -11,19 +11,18 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from graphbench.report import drawing, findings, order_effect, tables
-from graphbench.report.formats import page_data
+from graphbench.report import findings, order_effect
+from graphbench.report.formats.page import data
 from graphbench.report.headline import headline_of, recommendation
 from graphbench.report.methods import methods
+from graphbench.report.plots import drawing
 from graphbench.report.privacy import public_suite
 from graphbench.report.summary import Summary
+from graphbench.report.tables import by_algorithm, overall, tone_of
 from graphbench.text import printable
 
-_SCRIPT_FILES = (
-    *("ranking.js", "page.dom.js", "page.answer.js", "page.tables.js", "page.evidence.js"),
-    *("page.plots.js", "page.downloads.js"),
-    "page.js",  # last, since it starts the others
-)
+# The last of them starts the others.
+_SCRIPTS = ("ranking", "dom", "answer", "tables", "evidence", "plots", "downloads", "page")
 
 
 def template(name: str) -> Template:
@@ -41,10 +40,12 @@ def template(name: str) -> Template:
 
 def render(summary: Summary, full: bool) -> str:
     script, vega = _own_script(), drawing.script()
-    return template("page.html.jinja").render(
+    return template("page/page.html.jinja").render(
         summary=summary,
         full=full,
-        tables=tables,
+        overall=overall,
+        by_algorithm=by_algorithm,
+        tone_of=tone_of,
         tally=findings.tally(summary.statuses),
         recommendation=recommendation(summary),
         headlines={section: headline_of(section, summary.store) for section in summary.sections},
@@ -54,7 +55,7 @@ def render(summary: Summary, full: bool) -> str:
         shrink_commands=findings.shrink_commands(summary),
         methods=methods(summary),
         suite=public_suite(summary),
-        data=page_data.of(summary, full),
+        data=data.of(summary, full),
         script=Markup(script),
         vega=Markup(vega),
         script_digests=Markup(f"{_digest(script)} {_digest(vega)}"),
@@ -63,7 +64,7 @@ def render(summary: Summary, full: bool) -> str:
 
 def _own_script() -> str:
     """The files in one function, so that their names stay out of a notebook that shows the page."""
-    texts = (files(__package__).joinpath(name).read_text("utf-8") for name in _SCRIPT_FILES)
+    texts = (files(__package__).joinpath(f"page/{name}.js").read_text("utf-8") for name in _SCRIPTS)
     return "\n".join(['(() => {\n"use strict";', *texts, "})();"])
 
 

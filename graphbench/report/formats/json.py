@@ -18,13 +18,13 @@ from graphbench.stats.speedup import Speedup
 
 
 def render(summary: Summary, full: bool) -> str:
-    method = methods(summary)
+    method, effect = methods(summary), order_effect.of_summary(summary)
     document = {
         "statistic": summary.statistic,
         "metric": summary.metric.name,
         "recommendation": str(recommendation(summary)),
         "ranking": _ranking(summary.standings),
-        "order_effect": _order_effect(order_effect.of_summary(summary)),
+        "order_effect": effect and asdict(effect),
         "algorithms": [_section(section, summary) for section in summary.sections],
         "cells": [cell_fields(*place) for place in summary.cells()],
         "methods": method.paragraph,
@@ -81,29 +81,24 @@ def cell_fields(section: Section, row: Row, column: Column, cell: Cell) -> dict[
 
 
 def _section(section: Section, summary: Summary) -> dict[str, Any]:
-    headline = headline_of(section, summary.store)
+    headline, effect = headline_of(section, summary.store), order_effect.of_section(section)
+    winner = headline.leader if headline.standing == "winner" else None
     overall = {column: section.overall(column) for column in section.compared}
     return {
         "algorithm": section.example.algorithm,
         "algorithm_params": section.example.algorithm_params,
         "finding": str(headline),
-        "fastest": headline.leader.name
-        if headline.leader and headline.standing == "winner"
-        else None,
+        "fastest": winner and winner.name,
         "standing": headline.standing,
         "ranking": _ranking(section.standings),
-        "order_effect": _order_effect(order_effect.of_section(section)),
+        "order_effect": effect and asdict(effect),
         "settled_by": headline.command,
         "baseline": section.baseline.name if section.baseline else None,
         "overall": [{"column": c.name, **_speedup(gain)} for c, gain in overall.items() if gain],
-        "overall_graphs": [row.name for row in section.common],
+        "overall_graphs": [row.name for row in section.rows if row not in section.left_out],
         "left_out": [row.name for row in section.left_out],
         "left_out_because": {row.name: why for row, why in section.left_out.items()},
     }
-
-
-def _order_effect(effect: order_effect.OrderEffect | None) -> dict[str, Any] | None:
-    return asdict(effect) if effect else None
 
 
 def _ranking(standings: Standings) -> list[dict[str, Any]]:

@@ -51,11 +51,8 @@ _GRAY_STEP = 0.06
 
 
 def render(summary: Summary, full: bool) -> str:
-    return draw(outline.whole(summary, with_details=full))
-
-
-def draw(blocks: Sequence[Block]) -> str:
-    return document([part for block in outline.with_content(blocks) for part in _parts(block)])
+    blocks = outline.with_content(outline.whole(summary, with_details=full))
+    return document([part for block in blocks for part in _parts(block)])
 
 
 def document(parts: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from graphbench.report import outline, terminal
-from graphbench.report.outline import Block, Commands, Statements
+from graphbench.report.outline import Block, Commands
 from graphbench.report.summary import Summary
 from graphbench.report.tables import TextTable
 
@@ -31,8 +31,7 @@ def as_text(for_width: Callable[[int], RenderableType]) -> str:
 def report(summary: Summary, width: int, *, full: bool) -> Group:
     if full:
         return draw(outline.whole(summary, with_details=True), width)
-    hint = Statements([outline.Statement(_THE_REST)], is_footnote=True)
-    return draw([*outline.brief(summary), hint], width)
+    return draw([*outline.brief(summary), outline.footnote(_THE_REST)], width)
 
 
 def draw(blocks: Sequence[Block], width: int) -> Group:

@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Group
 
 from graphbench.report.formats import markdown, table
-from graphbench.report.outline import Block, Statement, Statements
+from graphbench.report.outline import Block, Statement, Statements, footnote
 from graphbench.report.trend import words
 from graphbench.report.trend.lines import Line, Point, Trend
 from graphbench.results.export import csv_text
@@ -49,13 +49,13 @@ def _outline(trend: Trend, *, full: bool) -> list[Block]:
         Statements([Statement(" ".join(rest), claim=answer)]),
         Statements(events, _EVENTS),
         *words.latest_tables(trend, lines),
-        Statements([Statement(note) for note in notes], is_footnote=True),
+        footnote(*notes),
     ]
 
 
 def _page(trend: Trend) -> str:
-    from graphbench.report import drawing
     from graphbench.report.formats import html
+    from graphbench.report.plots import drawing
     from graphbench.report.trend import plots
 
     drawn = {
@@ -86,7 +86,7 @@ def _json(trend: Trend) -> str:
 
     fields = {
         "finding": " ".join(words.findings(trend)),
-        "differs": words.differs(trend),
+        "differs": bool(words.changes_in_latest(trend)),
         "by": trend.by,
         "statistic": trend.statistic,
         "metric": trend.metric.name,

@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from urllib.parse import quote
+from functools import partial
 
-from graphbench.report import chart
-from graphbench.report.chart import GREY, Plot, Spec
+from graphbench.report.plots import chart
+from graphbench.report.plots.chart import Plot, Spec
 from graphbench.report.trend import words
 from graphbench.report.trend.lines import Line, Point, Trend
 from graphbench.text import printable
 
-_BLUE, _ORANGE = "#0072b2", "#d55e00"
-_AT_THE_FOOT = {"type": "point", "filled": True, "y": "height", "size": 40}
-_MARKS: dict[str, Spec] = {
-    "step": {"type": "rule", "color": GREY, "strokeDash": [1, 2]},
-    "value": {"type": "line", "color": _BLUE, "point": {"color": _BLUE, "size": 9}},
-    "differs": {"type": "point", "color": "#000000", "size": 70},
-    "wrong": _AT_THE_FOOT | {"shape": "diamond", "color": _ORANGE},
-    "missing": _AT_THE_FOOT | {"shape": "square", "color": GREY},
-}
+_LINE = {"type": "line", "color": chart.BLUE, "point": {"color": chart.BLUE, "size": 9}}
+_RING = {"type": "point", "color": "#000000", "size": 70}
 _KEYS = {
     "step": "Dotted line: a step.",
     "differs": "Ring: the latest differs from the recent ones.",
@@ -64,25 +56,24 @@ def _plot(trend: Trend, lines: list[Line]) -> Plot:
     else:
         x |= {"type": "temporal", "scale": {"type": "utc", "padding": 8}}
     y = chart.axis("value", trend.metric.unit, log=False) | {"scale": {"zero": True}}
-
-    def layer(kind: str, mark: Spec, **encoding: Spec) -> Spec:
-        only = [{"filter": {"field": "kind", "equal": kind}}]
-        return {"transform": only, "mark": mark, "encoding": {"x": x, **encoding}}
-
+    layer = partial(chart.layer, x=x)
     size_of_step = {"type": "text", "align": "left", "y": "height", "dx": 2, "dy": -10}
     panel = {
         "params": [{"name": "commits", "value": commits}],
         "height": 60,
         "layer": [
-            *(layer(kind, _MARKS[kind], y=y) for kind in ("value", "differs")),
-            *(layer(kind, _MARKS[kind]) for kind in ("step", "wrong", "missing")),
+            layer("value", _LINE, y=y),
+            layer("differs", _RING, y=y),
+            layer("step", chart.CHANGE),
+            layer("wrong", chart.WRONG),
+            layer("missing", chart.MISSING),
             layer("step", size_of_step, text={"field": "text"}),
         ],
     }
     kinds = {point["kind"] for point in points}
     algorithm = lines[0].algorithm
     return Plot(
-        "trend-" + quote(re.sub("[:=]", "-", algorithm), safe=""),
+        f"trend-{chart.file_stem(algorithm)}",
         f"{algorithm}: {trend.metric.noun} against {trend.by}",
         " ".join(key for kind, key in _KEYS.items() if kind in kinds),
         points,

@@ -67,7 +67,7 @@ def findings(trend: Trend) -> list[str]:
         for line in trend.current
         if line.latest and line.latest.speedup.interval and line not in noisy
     ]
-    if news := _news(trend):
+    if news := changes_in_latest(trend):
         answer = f"{subject} differs from the recent ones: {_first_few(news)}."
     elif judged:
         noise = median(detectable(line.latest) or 0 for line in judged)
@@ -85,11 +85,7 @@ def findings(trend: Trend) -> list[str]:
     return [answer, *_qualifications(trend, judged, noisy, run)]
 
 
-def differs(trend: Trend) -> bool:
-    return bool(_news(trend))
-
-
-def _news(trend: Trend) -> list[str]:
+def changes_in_latest(trend: Trend) -> list[str]:
     """What has changed in the latest run: new failures first, and then the largest change."""
     failures = [
         f"{line} now ends as {verdict(trend, line)}"

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from graphbench.report.cell import Cell
 from graphbench.report.grouping import Column
 from graphbench.report.metrics import FIRST_ANSWER
@@ -23,14 +21,7 @@ _SEEN = {
 }
 
 
-@dataclass(frozen=True)
-class Evidence:
-    title: str
-    facts: list[tuple[str, list[str]]]  # each name, with the lines of its text
-    samples: list[list[str]]
-
-
-def of_cell(section: Section, row: Row, column: Column) -> Evidence:
+def of_cell(section: Section, row: Row, column: Column) -> dict[str, object]:
     cell = row.cells[column]
     records, last = cell.records, cell.records[-1]
     checked = sum(record.answers_checked or 0 for record in records)
@@ -62,15 +53,14 @@ def of_cell(section: Section, row: Row, column: Column) -> Evidence:
     if section.metric is FIRST_ANSWER and (queries := row.queries_to_pay_off(column)):
         facts["pays off"] = f"from query {queries:,}, against the study's first to answer"
     facts |= statistics(cell)
-    return Evidence(
-        f"{column.name}: {section.title} on {row.name}",
-        [
-            (name, text.splitlines() if name == "traceback" else [text])
-            for name, text in facts.items()
-            if text
-        ],
-        [_samples(record) for record in records if record.times_ms],
-    )
+    lines = {
+        n: text.splitlines() if n == "traceback" else [text] for n, text in facts.items() if text
+    }
+    return {
+        "title": f"{column.name}: {section.title} on {row.name}",
+        "facts": list(lines.items()),
+        "samples": [_samples(record) for record in records if record.times_ms],
+    }
 
 
 def statistics(cell: Cell) -> dict[str, str]:

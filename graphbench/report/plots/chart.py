@@ -7,11 +7,13 @@ So whatever depends on the points, such as lanes, scales and legends, is left fo
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
+from urllib.parse import quote
+
+from rich.cells import cell_len
 
 from graphbench.report.grouping import Column
 from graphbench.text import printable, qualified
@@ -20,13 +22,19 @@ Spec = dict[str, Any]
 Point = dict[str, Any]
 
 ONE_COLUMN, TWO_COLUMNS = 240, 504  # in points: 3.33 and 7 inches, as in ACM's and IEEE's templates
-GREY = "#767676"
+GREY, BLUE, ORANGE = "#767676", "#0072b2", "#d55e00"
 AS_GIVEN = {"op": "min", "field": "order"}  # sorts by the order of the points
 LETTER_WIDTH = 4  # on average, in points
 NAME_WIDTH = 120  # only a single word can be wider, and it ends in an ellipsis
 
+# The marks that a history and a trend share.
+_AT_THE_FOOT = {"type": "point", "filled": True, "y": "height", "size": 40}
+CHANGE = {"type": "rule", "color": GREY, "strokeDash": [1, 2]}
+WRONG = _AT_THE_FOOT | {"shape": "diamond", "color": ORANGE}
+MISSING = _AT_THE_FOOT | {"shape": "square", "color": GREY}
+
 # Okabe and Ito's colour-blind-safe palette, with an olive for the yellow that white would swallow.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999933")
+_COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999933")
 # More than there are colours, so that up to 11 drivers differ in grey, and 88 in colour.
 _MARKERS = {
     "●": "circle",
@@ -66,9 +74,13 @@ class Plot:
     caption: str  # the key to whatever the legend does not explain
     points: list[Point]
     view: Callable[[int], Spec]  # the marks and encodings, for a width
+    labels: Mapping[Column, str] | None = None  # an expression finds their lines as `names[index]`
 
     def spec(self, width: int) -> Spec:
         view = self.view(width)
+        if self.labels:
+            lines = {str(c.index): wrapped(text).split("\n") for c, text in self.labels.items()}
+            view = view | {"params": [{"name": "names", "value": lines}, *view.get("params", [])]}
         transforms = view.get("transform", [])
         if "facet" not in view:  # Vega-Lite cannot fit panels to a width, so `panels` does
             view = {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}} | view
@@ -88,6 +100,10 @@ class Plot:
         }
 
 
+def file_stem(algorithm: str) -> str:
+    return quote(re.sub("[:=]", "-", algorithm), safe="")
+
+
 def colour(column: Column) -> str:
     return _COLOURS[column.family % len(_COLOURS)]
 
@@ -105,7 +121,7 @@ def wrapped(name: str, letters: int = 20) -> str:
     """Break a name into lines, but only after a space or the punctuation between its words."""
     lines = [""]
     for word in re.split(r"(?<=[ :/_-])(?! |\d+\))", printable(name)):
-        if lines[-1] and _length(lines[-1] + word.rstrip()) > letters:
+        if lines[-1] and cell_len(lines[-1] + word.rstrip()) > letters:
             lines.append("")
         lines[-1] += word
     return "\n".join(line.rstrip() for line in lines)
@@ -113,12 +129,8 @@ def wrapped(name: str, letters: int = 20) -> str:
 
 def widest(labels: Iterable[str]) -> float:
     """About how many points the longest line of these labels takes."""
-    lengths = (_length(line) for label in labels for line in label.split("\n"))
+    lengths = (cell_len(line) for label in labels for line in label.split("\n"))
     return min(NAME_WIDTH, LETTER_WIDTH * max(lengths, default=0))
-
-
-def _length(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def axis(field: str, title: str | None, *, log: bool = True, unit: str = "") -> Spec:
@@ -177,6 +189,12 @@ def lookup(key: str, table: list[Point]) -> Spec:
     return {"lookup": key, "from": {"data": {"values": table}, "key": key, "fields": fields}}
 
 
+def layer(kind: str, mark: Spec, **encoding: Spec) -> Spec:
+    """A layer of only the points of this kind."""
+    only = [{"filter": {"field": "kind", "equal": kind}}]
+    return {"transform": only, "mark": mark, "encoding": encoding}
+
+
 def panels(view: Spec, field: str, width: int, *, across: int = 1) -> Spec:
     """A panel for each value of the field, with scales of its own. The view must encode a y."""
     inner = dict(view)
@@ -192,21 +210,12 @@ def panels(view: Spec, field: str, width: int, *, across: int = 1) -> Spec:
     }
 
 
-def driver_names(labels: Mapping[Column, str]) -> Spec:
-    """A parameter by which expressions find the lines of a column's label: `names[index]`."""
-    lines = {str(column.index): wrapped(label).split("\n") for column, label in labels.items()}
-    return {"name": "names", "value": lines}
-
-
 def driver_colour(columns: Iterable[Column], field: str = "column") -> Spec:
     return _by_column(field, {column: colour(column) for column in columns})
 
 
 def driver_dots(labels: Mapping[Column, str], room: float | None, field: str = "column") -> Spec:
-    """A layer of each driver's markers, with a legend that is `room` points wide, if any.
-
-    It needs the parameter of `driver_names`.
-    """
+    """A layer of each driver's markers, with a legend that is `room` points wide, if any."""
     widths = sorted(
         (_LEGEND_KEY + widest([wrapped(each)]) for each in labels.values()), reverse=True
     )

@@ -1,7 +1,6 @@
 // Each algorithm's tables, and the cells that all tables share. See `viewOf` for what a view holds.
 
 const nameOf = (column) => study.columns[column].name;
-const entryOf = (standings, column) => standings.entries.find((entry) => entry.column === column);
 const shadeOf = (entry) => entry.shade !== null && `shade-${entry.shade}`;
 const isBad = (failure) => study.bad_failures.includes(failure);
 const toneOf = (failure) => failure && (isBad(failure) ? "bad" : "quiet");

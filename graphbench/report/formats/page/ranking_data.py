@@ -1,4 +1,4 @@
-"""The summary as plain data, from which formats/ranking.js ranks any selection of it."""
+"""The summary as plain data, from which ranking.js ranks any selection of it."""
 
 from dataclasses import asdict
 from typing import Any

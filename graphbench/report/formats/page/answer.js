@@ -1,8 +1,8 @@
 // The first screen: which driver to pick, the ranking, and a sentence for each algorithm.
 
 function drawRecommendation(view) {
-  const count = (items, noun) => `${items.length} ${noun}${items.length === 1 ? "" : "s"}`;
-  const scope = `${count(view.columns, "driver")}, ${count(view.sections, "algorithm")} and ${count(view.graphs, "graph")}`;
+  const { columns, sections, graphs } = view;
+  const scope = `${counted(columns.length, "driver")}, ${counted(sections.length, "algorithm")} and ${counted(graphs.length, "graph")}`;
   return [
     note(`Benchmark report: ${scope}, by ${study.words.noun}`),
     h("h1", {}, view.headline.title),

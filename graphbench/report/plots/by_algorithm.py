@@ -1,4 +1,4 @@
-"""A report's plots: two of all algorithms, and one of each kind for each algorithm.
+"""The plots of one algorithm, one of each kind.
 
 Only what is ranked is drawn, at equal work. The plot of quality shows the poorer cells too.
 Each point names its column and its graph, which is how the page filters them.
@@ -7,47 +7,34 @@ Each point names its column and its graph, which is how the page filters them.
 from __future__ import annotations
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from urllib.parse import quote
+from dataclasses import replace
 
 import numpy as np
 
-from graphbench.report import chart, ranking_plots
 from graphbench.report.cell import Cell
-from graphbench.report.chart import GREY, Plot, Point, Spec, axis
 from graphbench.report.grouping import Column
+from graphbench.report.plots import chart
+from graphbench.report.plots.chart import GREY, Plot, Point, Spec, axis
 from graphbench.report.ranking import lead
-from graphbench.report.summary import Row, Section, Summary
+from graphbench.report.summary import Row, Section
 from graphbench.stats.caveats import Caveat
 from graphbench.stats.samples import Timing
 from graphbench.stats.speedup import CONFIDENCE, Speedup
 from graphbench.text import printable
+
+_View = Callable[[int], Spec]
 
 _MOST_SAMPLES = 15  # of one cell
 _AXIS_WIDTH = 50
 _BARS = f"Bars: {CONFIDENCE:.0%} intervals, dotted where cut short."
 
 
-def of_report(summary: Summary) -> list[Plot]:
-    return of_summary(summary) + [plot for each in summary.sections for plot in of_section(each)]
-
-
-def of_summary(summary: Summary) -> list[Plot]:
-    if not any(section.compared for section in summary.sections):
-        return []
-    return [ranking_plots.ranking(summary), ranking_plots.matrix(summary)]
-
-
 def of_section(section: Section) -> list[Plot]:
     """Each plot that has something to show."""
     kinds = _quality, _speedup, _scaling, _threads, _profile, _memory, _warmup, _build
     return [plot for kind in kinds if (plot := kind(section)).points]
-
-
-def file_stem(section: Section) -> str:
-    return quote(re.sub("[:=]", "-", section.algorithm), safe="")
 
 
 def _speedup(section: Section) -> Plot:
@@ -84,7 +71,7 @@ def _speedup(section: Section) -> Plot:
 
     def view(width: int) -> Spec:
         return {
-            "params": [chart.driver_names(labels), {"name": "baseline_names", "value": names}],
+            "params": [{"name": "baseline_names", "value": names}],
             "transform": [
                 chart.lookup("graph", [{"graph": g, "name": name} for g, name in graphs.items()]),
                 chart.lookup("baseline", [{"baseline": c.index, "over": over[c]} for c in over]),
@@ -155,7 +142,6 @@ def _quality(section: Section) -> Plot:
 
     def view(width: int) -> Spec:
         panel = {
-            "params": [chart.driver_names(labels)],
             "encoding": {
                 "x": axis("value", _measure(section)),
                 "y": axis("quality", section.quality, log=False),
@@ -205,7 +191,6 @@ def _threads(section: Section) -> Plot:
 
     def view(width: int) -> Spec:
         return {
-            "params": [chart.driver_names(labels)],
             "transform": [
                 {
                     "aggregate": [
@@ -236,7 +221,8 @@ def _threads(section: Section) -> Plot:
         }
 
     caption = f"Over each driver's fewest threads, as a geometric mean. Grey: ideal. {_BARS}"
-    return _plot(section, "threads", "speed against threads", caption, points, view)
+    plot = _plot(section, "threads", "speed against threads", caption, points, view)
+    return replace(plot, labels=labels)
 
 
 def _profile(section: Section) -> Plot:
@@ -261,7 +247,6 @@ def _profile(section: Section) -> Plot:
 
     def view(width: int) -> Spec:
         return {
-            "params": [chart.driver_names(labels)],
             "transform": [
                 {"joinaggregate": totals},
                 {"filter": "isValid(datum.slowdown)"},
@@ -311,7 +296,6 @@ def _warmup(section: Section) -> Plot:
         "yOffset": {"expr": "datum.is_timed ? 3 : -3"},
     }
     view = {
-        "params": [chart.driver_names(labels)],
         "height": {"step": max(18, chart.lane_height(labels.values()))},
         "mark": mark,
         "encoding": {
@@ -364,7 +348,6 @@ def _scatter(
 
     def view(width: int) -> Spec:
         return {
-            "params": [chart.driver_names(labels)],
             "encoding": {"x": axis("x", axes[0]), "y": axis("y", axes[1])},
             "layer": [chart.driver_dots(labels, width - _AXIS_WIDTH)],
         }
@@ -373,14 +356,10 @@ def _scatter(
 
 
 def _plot(
-    section: Section,
-    kind: str,
-    title: str,
-    caption: str,
-    points: list[Point],
-    view: Callable[[int], Spec],
+    section: Section, kind: str, title: str, caption: str, points: list[Point], view: _View
 ) -> Plot:
-    return Plot(f"{kind}-{file_stem(section)}", f"{section.title}: {title}", caption, points, view)
+    name = f"{kind}-{chart.file_stem(section.algorithm)}"
+    return Plot(name, f"{section.title}: {title}", caption, points, view, _labels(section))
 
 
 def _ranked(section: Section) -> Iterator[tuple[Row, Column, Cell]]:
@@ -405,6 +384,5 @@ def _thinned(samples: list[float]) -> list[float]:
     """Thin many samples out to evenly spaced quantiles, which include the extremes."""
     if len(samples) <= _MOST_SAMPLES:
         return samples
-    return list(
-        map(float, np.quantile(samples, np.linspace(0, 1, _MOST_SAMPLES), method="nearest"))
-    )
+    quantiles = np.quantile(samples, np.linspace(0, 1, _MOST_SAMPLES), method="nearest")
+    return list(map(float, quantiles))

@@ -54,10 +54,8 @@ def table(summary: Summary) -> TextTable:
         ]
         for section in summary.sections
     ]
-    metric = summary.metric
-    statistic = "Minimum" if summary.statistic == "min" else summary.statistic.capitalize()
     header = ["Algorithm", "Graph", *(column.name for column in summary.columns)]
-    caption = f"{statistic} {metric.noun} in {metric.unit}, {setup(summary)}."
+    caption = f"{summary.sections[0].measure} in {summary.metric.unit}, {setup(summary)}."
     return TextTable("", caption, header, 2, groups)
 
 
@@ -66,12 +64,12 @@ def marks(row: Row, column: Column) -> tuple[str, ...]:
     standings = row.standings
     leads = (row.lead(column, rival) for rival in standings.in_reach - {column})
     is_unsure = column is standings.leader and not all(own and own.is_level for own in leads)
-    return (*row.cells[column].marks, *[_UNSURE] * is_unsure)
+    return (*row.cells[column].marks, *([_UNSURE] if is_unsure else []))
 
 
 def key(summary: Summary, best_is: str = "Bold") -> str:
     """What the table's bold type, words and symbols mean. It names only those that are there."""
-    rows = _rows(summary)
+    rows = summary.rows
     failures = {row.failure(column) for row in rows for column in summary.columns} - {""}
     order = [*_FAILURES, *sorted(failures - _FAILURES.keys())]
     terms = [_failure(failure) for failure in order if failure in failures]
@@ -86,10 +84,6 @@ def key(summary: Summary, best_is: str = "Bold") -> str:
     if effect := order_effect.of_summary(summary):
         sentences.append(effect.finding)
     return " ".join(sentences)
-
-
-def _rows(summary: Summary) -> list[Row]:
-    return [row for section in summary.sections for row in section.rows]
 
 
 def _is_undecided(row: Row) -> bool:

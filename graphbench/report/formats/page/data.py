@@ -2,19 +2,21 @@
 
 import csv
 import io
-from dataclasses import asdict
 from typing import Any
 
-from graphbench.report import chart, evidence, plots, ranking_data, tables
+from graphbench.report import plots
 from graphbench.report.cell import Cell
 from graphbench.report.findings import UNEQUAL_STEPS, equal_work
 from graphbench.report.formats.json import cell_fields
 from graphbench.report.formats.latex import OPENING
 from graphbench.report.formats.latex_text import escape
+from graphbench.report.formats.page import evidence, ranking_data
 from graphbench.report.grouping import Column
 from graphbench.report.metrics import RUN
+from graphbench.report.plots import chart
 from graphbench.report.ranking import SHADES
 from graphbench.report.summary import Row, Section, Summary
+from graphbench.report.tables import tone_of
 from graphbench.results.export import csv_text
 from graphbench.status import Status
 from graphbench.text import figure
@@ -33,7 +35,7 @@ def of(summary: Summary, full: bool) -> Json:
         "plots": [_plot(plot, chart.TWO_COLUMNS) for plot in plots.of_summary(summary)],
         "words": {key: getattr(metric, key) for key in ("noun", "unit", "ratio", "gain_phrase")},
         "shade_labels": [*(f"under {limit:g}×" for limit in SHADES), "more"],
-        "bad_failures": [s.replace("_", " ") for s in Status if tables.tone_of(s) == "bad"],
+        "bad_failures": [s.replace("_", " ") for s in Status if tone_of(s) == "bad"],
         "samples_header": evidence.SAMPLES_HEADER,
         "csv_header": next((list(cell_fields(*place)) for place in summary.cells()), []),
         "latex_opening": OPENING,
@@ -53,7 +55,6 @@ def _column(column: Column) -> Json:
 
 def _section(ranked: Json, section: Section) -> Json:
     metric = section.metric
-    measure = f"{section.statistic.capitalize()} {metric.noun}"
     caption = "Bold is the best, and any within 5% of it."
     if section.scaled:
         caption += f" {equal_work(section.scaled)}"
@@ -61,10 +62,10 @@ def _section(ranked: Json, section: Section) -> Json:
         caption += f" {UNEQUAL_STEPS}"
     rows = zip(ranked["rows"], section.rows, strict=True)
     return ranked | {
-        "stem": plots.file_stem(section),
-        "measure": measure,
+        "stem": chart.file_stem(section.algorithm),
+        "measure": section.measure,
         "caption": caption,
-        "latex": escape(f"{section.title}. {measure} in {metric.unit}. {caption}"),
+        "latex": escape(f"{section.title}. {section.measure} in {metric.unit}. {caption}"),
         "rows": [_row(own, section, row) for own, row in rows],
         "plots": [_plot(plot, chart.ONE_COLUMN) for plot in plots.of_section(section)],
     }
@@ -89,7 +90,7 @@ def _cell(section: Section, row: Row, column: Column) -> Json:
         "latex": escape(f"{text} ({', '.join(marks)})" if marks else text),
         "detail": cell.detail,
         "statistics": list(evidence.statistics(cell).items()),
-        "evidence": asdict(evidence.of_cell(section, row, column)),
+        "evidence": evidence.of_cell(section, row, column),
         "csv": _csv_values(cell_fields(section, row, column, cell)),
     }
 

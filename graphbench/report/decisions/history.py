@@ -7,20 +7,11 @@ from typing import Any
 from graphbench.decide.comparison import TOO_SHORT
 from graphbench.decide.history import Change, History
 from graphbench.decide.history_timeline import Gap, State
-from graphbench.report.compare_and_tune import DecisionReport, quality_fields
+from graphbench.report.decisions import DecisionReport
+from graphbench.report.decisions.comparison import quality_fields
 from graphbench.report.findings import listed_briefly
-from graphbench.report.tables import StyledText, Tone, speedup_text
+from graphbench.report.tables import StyledText, speedup_text
 from graphbench.text import counted, listed
-
-TONES: dict[str, Tone] = {
-    "slower": "bad",
-    "poorer": "bad",
-    "wrong": "bad",
-    "mistimed": "bad",
-    "faster": "good",
-    "better": "good",
-    "right": "good",
-}
 
 
 def view(history: History) -> DecisionReport:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from graphbench.decide.history import History
 from graphbench.decide.history_timeline import State
-from graphbench.report import chart
-from graphbench.report.chart import GREY, Plot, Point, Spec
+from graphbench.report.plots import chart
+from graphbench.report.plots.chart import Plot, Point
 from graphbench.text import printable
 
 _KEYS = {
@@ -14,13 +16,7 @@ _KEYS = {
     "wrong": "Orange diamond: wrong.",
     "unusable": "Grey square: unusable.",
 }
-_AT_THE_FOOT = {"type": "point", "filled": True, "y": "height"}
-_MARKS: dict[str, Spec] = {
-    "unsettled": {"type": "rect", "color": "#000000", "opacity": 0.07},
-    "change": {"type": "rule", "color": GREY, "strokeDash": [1, 2]},
-    "wrong": _AT_THE_FOOT | {"shape": "diamond", "color": "#d55e00", "size": 40},
-    "unusable": _AT_THE_FOOT | {"shape": "square", "color": GREY},
-}
+_BAND = {"type": "rect", "color": "#000000", "opacity": 0.07}
 
 
 def plot(history: History) -> Plot:
@@ -38,18 +34,16 @@ def plot(history: History) -> Plot:
     }
     y = chart.axis("ms", "time (ms)", log=False)
     y["scale"] = {"zero": True}
-
-    def layer(kind: str, mark: Spec, **encoding: Spec) -> Spec:
-        only = [{"filter": {"field": "kind", "equal": kind}}]
-        return {"transform": only, "mark": mark, "encoding": {"x": x, **encoding}}
-
+    layer = partial(chart.layer, x=x)
     upright = {"type": "text", "angle": 270, "align": "left", "y": "height", "dx": 6, "dy": -5}
     panel = {
         "height": 90,
         "layer": [
-            layer("unsettled", _MARKS["unsettled"], x2={"field": "end"}),
-            *(layer(kind, _MARKS[kind]) for kind in ("change", "wrong", "unusable")),
-            layer("time", {"type": "line", "point": True, "color": "#0072b2"}, y=y),
+            layer("unsettled", _BAND, x2={"field": "end"}),
+            layer("change", chart.CHANGE),
+            layer("wrong", chart.WRONG),
+            layer("unusable", chart.MISSING),
+            layer("time", {"type": "line", "point": True, "color": chart.BLUE}, y=y),
             layer("change", upright, text={"field": "text"}),
         ],
     }

@@ -2,13 +2,14 @@
 // in sentences: every statistic, threshold and word comes from ranking_data.py.
 // tests/report/test_ranking.py holds the two to the same results. A column here is its index.
 
-const { rankSelection, lead, figure } = (() => {
+const { rankSelection, lead, figure, counted, entryOf } = (() => {
   const sum = (values) => values.reduce((total, value) => total + value, 0);
   const mean = (values) => sum(values) / values.length;
   const fill = (sentence, slots) => sentence.replace(/\{(\w+)\}/g, (_, slot) => slots[slot]);
   const counted = (n, noun) => `${n.toLocaleString("en-US")} ${noun}${n === 1 ? "" : "s"}`;
   const listed = (items) =>
     items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items[0];
+  const entryOf = (standings, column) => standings.entries.find((own) => own.column === column);
   const valueOf = (row, column) => row.cells[column]?.value;
 
   // Like Python, toFixed rounds the exact value, but it takes an exact half up and not to even.
@@ -74,7 +75,6 @@ const { rankSelection, lead, figure } = (() => {
       Math.max(...(own.radii ?? [0])) <= Math.log(rules.narrow);
     const briefly = (names, most = rules.named_at_most) =>
       listed(names.length <= most ? names : [...names.slice(0, most - 1), `${names.length - most + 1} more`]);
-    const entryOf = (standings, column) => standings.entries.find((own) => own.column === column);
 
     const peers = columns.filter((column) => !data.columns[column].is_own);
     const contenders = new Set(peers.map((c) => data.columns[c].driver)).size >= 2 ? peers : columns;
@@ -310,5 +310,5 @@ const { rankSelection, lead, figure } = (() => {
     return { standings, headline, sections };
   }
 
-  return { rankSelection, lead, figure };
+  return { rankSelection, lead, figure, counted, entryOf };
 })();

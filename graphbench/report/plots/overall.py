@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from graphbench.report import chart
-from graphbench.report.chart import Plot, Point, Spec
 from graphbench.report.grouping import Column
+from graphbench.report.plots import chart
+from graphbench.report.plots.chart import Plot, Point, Spec
 from graphbench.report.summary import Summary
 
 # One for each of the ranking's shades. Their lightness falls, so they keep their order in grey.
@@ -14,7 +14,13 @@ _NARROW_LETTER = 3.6  # in points, of lower case and spaces
 _CELL_WIDTH = 52  # enough for "out of memory"
 
 
-def ranking(summary: Summary) -> Plot:
+def of_summary(summary: Summary) -> list[Plot]:
+    if not any(section.compared for section in summary.sections):
+        return []
+    return [_ranking(summary), _matrix(summary)]
+
+
+def _ranking(summary: Summary) -> Plot:
     entries, labels = summary.standings.entries, _labels(summary)
     points = [
         {
@@ -31,13 +37,7 @@ def ranking(summary: Summary) -> Plot:
     solved = "'solved ' + datum.solved + ' of ' + datum.total"
     role = "(datum.is_yardstick ? ', yardstick' : '')"
     view: Spec = {
-        "params": [chart.driver_names(labels)],
-        "transform": [
-            {
-                "calculate": f"{score} + {role} + '\\n' + {solved}",
-                "as": "text",
-            }
-        ],
+        "transform": [{"calculate": f"{score} + {role} + '\\n' + {solved}", "as": "text"}],
         "height": {"step": max(24, chart.lane_height(labels.values()))},
         "encoding": {"y": chart.driver_lanes(labels)},
         "layer": [
@@ -63,10 +63,10 @@ def ranking(summary: Summary) -> Plot:
         f"The geometric mean of a driver's {summary.metric.noun} over the best. "
         "What it did not solve counts against it."
     )
-    return Plot("ranking", "Overall ranking", caption, points, lambda _: view)
+    return Plot("ranking", "Overall ranking", caption, points, lambda _: view, labels)
 
 
-def matrix(summary: Summary) -> Plot:
+def _matrix(summary: Summary) -> Plot:
     labels = _labels(summary)
     points: list[Point] = [
         {
@@ -122,7 +122,6 @@ def matrix(summary: Summary) -> Plot:
             "domain": False,
         }
         return {
-            "params": [chart.driver_names(labels)],
             "transform": [
                 chart.lookup("algorithm", places),
                 {"calculate": aside, "as": "aside"},
@@ -164,7 +163,7 @@ def matrix(summary: Summary) -> Plot:
     caption = "Darker is worse. Bold: the leader, and any within 5% of it."
     if any(entry.is_yardstick for entry in summary.standings.entries.values()):
         caption += " Yardsticks come last, unranked."
-    return Plot("matrix", title, caption, points, view)
+    return Plot("matrix", title, caption, points, view, labels)
 
 
 def _labels(summary: Summary) -> dict[Column, str]:

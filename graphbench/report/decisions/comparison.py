@@ -1,42 +1,36 @@
-"""A comparison and a tuning, as sentences and a table for people and as JSON for programs.
-
-All are made from the public copy of the outcome. Only the user's own terminal gets `redact=False`.
-"""
+"""A comparison, as sentences and a table for people and as JSON for programs."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
-from graphbench.decide.comparison import Comparison, WorkloadComparison, why_untimed
-from graphbench.decide.tune import Choice, Tuning
+from graphbench.decide.comparison import Comparison, WorkloadComparison
+from graphbench.report.decisions import TONES, DecisionReport
 from graphbench.report.metrics import FIRST_ANSWER, MEMORY, METRICS, RUN
 from graphbench.report.privacy import Redactor
 from graphbench.report.shrink_commands import commands_for
-from graphbench.report.tables import StyledText, TableLine, TextTable, Tone, speedup_text, tone_of
+from graphbench.report.tables import (
+    StyledText,
+    TableLine,
+    TextTable,
+    speedup_text,
+    status_text,
+)
 from graphbench.stats.decision import Decision, resolution
 from graphbench.stats.quality import QUALITY_MARGIN, QualityChange
 from graphbench.stats.samples import STATISTICS
 from graphbench.stats.speedup import MIN_ROUNDS, Speedup, ratio
-from graphbench.status import SEVERITY
-from graphbench.text import counted, figure, listed
+from graphbench.text import figure, listed
 
 NOT_INTERLEAVED = (
     "These runs were not interleaved, so whatever changed on the machine between them counts as "
     "a difference between the two, and the intervals do not cover it."
 )
 
-_TONES: dict[Decision, Tone] = {
-    Decision.FASTER: "good",
-    Decision.SLOWER: "bad",
-    Decision.POORER: "bad",
-    Decision.SAME: "",
-    Decision.INCONCLUSIVE: "doubtful",
-}
-_LISTED_FAILURES = 5
 _OTHER_STATISTICS = ("min", "median", "max")
 
 
@@ -54,7 +48,7 @@ class _Wording:
         return self.verdicts.get(decision, decision.value)
 
     def verdict_text(self, decision: Decision) -> StyledText:
-        return StyledText(self.verdict(decision), tone=_TONES[decision])
+        return StyledText(self.verdict(decision), tone=TONES[decision])
 
     def ratio_text(self, speedup: Speedup) -> StyledText:
         if self.is_inverted:
@@ -79,18 +73,7 @@ _WORDINGS = {
 }
 
 
-@dataclass(frozen=True)
-class DecisionReport:
-    """What `compare`, `tune` or `history` has decided, laid out for people to read."""
-
-    headline: StyledText
-    sentence: str
-    table: TextTable | None
-    remarks: list[str]
-    shrink_commands: Sequence[str] = ()
-
-
-def of_comparison(comparison: Comparison, *, redact: bool = True) -> DecisionReport:
+def view(comparison: Comparison, *, redact: bool = True) -> DecisionReport:
     if redact:
         comparison = Redactor().comparison(comparison)
     workloads, options, wording = comparison.workloads, comparison.options, _wording(comparison)
@@ -113,65 +96,21 @@ def of_comparison(comparison: Comparison, *, redact: bool = True) -> DecisionRep
         for line in chain(*groups):
             line.insert(-1, next(changes, StyledText()))  # the overall line has none
     table = TextTable("", caption, header, 1, groups)
-    remarks = _remarks(comparison)
+    remarks = remarks_on(comparison)
     if not comparison.is_interleaved:
         remarks.append(NOT_INTERLEAVED)
     if comparison.has_failed:
-        headline = StyledText(comparison.status, tone=tone_of(comparison.status))
+        headline = status_text(comparison.status)
         cause = f"{comparison.variant} cannot be compared with {comparison.base}."
         return DecisionReport(headline, cause, table, remarks, commands_for(comparison.records))
     return DecisionReport(verdict, _sentence(comparison), table, remarks)
 
 
-def of_tuning(tuning: Tuning, *, redact: bool = True) -> DecisionReport:
-    if redact:
-        tuning = Redactor(tuning.failures).tuning(tuning)
-    choice = tuning.overall
-    lines = [
-        [StyledText(name), StyledText(str(own.best)), _gain(own)]
-        for name, own in tuning.by_graph.items()
-    ]
-    table = TextTable(
-        "", "The best for each graph alone.", ["graph", "driver", "speed-up"], 2, [lines]
-    )
-    reused = f" ({tuning.reused:,} of them had results in the store)" if tuning.reused else ""
-    advice = " Run this again to try more." if tuning.tried < tuning.settings else ""
-    remarks = [
-        f"Tried {tuning.tried:,} of {counted(tuning.settings, 'setting')}{reused}, and spent "
-        f"{tuning.spent_s:.0f} s of a {tuning.budget_s:g} s budget.{advice}"
-    ]
-    failures = sorted(tuning.failures, key=lambda record: -SEVERITY[record.status])
-    remarks += [
-        f"Ruled out {record.setting}, {record.status} for {record.algorithm} on "
-        f"{record.graph_in_order}: {why_untimed(record)}."
-        for record in failures[:_LISTED_FAILURES]
-    ]
-    if more := failures[_LISTED_FAILURES:]:
-        remarks.append(f"Ruled out {len(more):,} more: see `graphbench results list`.")
-    for confirmation in tuning.confirmations:
-        if confirmation is choice.confirmation or not confirmation.status.ranked:
-            remarks += [remark for remark in _remarks(confirmation) if remark not in remarks]
-
-    headline = StyledText(str(choice.best), tone="best")
-    if tuning.tried == 1 < tuning.settings:
-        sentence = "Nothing was tuned: the budget ran out before a second setting was tried."
-    elif choice.confirmation is None:
-        sentence = "The default stands: the search found nothing faster."
-    elif choice.is_better and (speedup := choice.confirmation.speedup):
-        sentence = f"{speedup_text(speedup)} the speed of {choice.start}, measured afresh."
-    else:
-        sentence = (
-            f"The default stands. The search favoured {choice.favourite}, but measured afresh: "
-            f"{of_comparison(choice.confirmation, redact=False).sentence}"
-        )
-    return DecisionReport(headline, sentence, table if len(lines) > 1 else None, remarks)
+def fields(comparison: Comparison) -> dict[str, Any]:
+    return unredacted_fields(Redactor().comparison(comparison)) | {"spent_s": comparison.spent_s}
 
 
-def comparison_fields(comparison: Comparison) -> dict[str, Any]:
-    return _comparison_fields(Redactor().comparison(comparison)) | {"spent_s": comparison.spent_s}
-
-
-def _comparison_fields(comparison: Comparison) -> dict[str, Any]:
+def unredacted_fields(comparison: Comparison) -> dict[str, Any]:
     wording, metric = _wording(comparison), METRICS[comparison.options.metric]
     return {
         "base": comparison.base,
@@ -199,31 +138,6 @@ def _comparison_fields(comparison: Comparison) -> dict[str, Any]:
             }
             for workload in comparison.workloads
         ],
-    }
-
-
-def tuning_fields(tuning: Tuning) -> dict[str, Any]:
-    tuning = Redactor(tuning.failures).tuning(tuning)
-    return {
-        **_choice_fields(tuning.overall),
-        "default": str(tuning.overall.start),
-        "graphs": [
-            {"graph": graph, **_choice_fields(own)} for graph, own in tuning.by_graph.items()
-        ],
-        "settings": tuning.settings,
-        "tried": tuning.tried,
-        "reused": tuning.reused,
-        "ruled_out": [
-            {
-                "setting": record.setting,
-                "status": record.status.value,
-                "reason": record.reason,
-                "detail": record.detail,
-            }
-            for record in tuning.failures
-        ],
-        "budget_s": tuning.budget_s,
-        "spent_s": round(tuning.spent_s, 1),
     }
 
 
@@ -277,19 +191,6 @@ def _speedup_fields(speedup: Speedup | None) -> dict[str, Any]:
     }
 
 
-def _choice_fields(choice: Choice) -> dict[str, Any]:
-    confirmation = choice.confirmation and _comparison_fields(choice.confirmation)
-    gained = confirmation if confirmation and choice.is_better else {}
-    return {
-        "best": dict(choice.best.params),
-        "setting": str(choice.best),
-        "speedup": gained.get("speedup", 1.0),
-        "interval": gained.get("interval"),
-        "default_stands": not choice.is_better,
-        "confirmation": confirmation,
-    }
-
-
 def _sentence(comparison: Comparison) -> str:
     speedup, workloads, wording = comparison.speedup, comparison.workloads, _wording(comparison)
     regression = ""
@@ -314,7 +215,7 @@ def _sentence(comparison: Comparison) -> str:
     return sentence + regression
 
 
-def _remarks(comparison: Comparison) -> list[str]:
+def remarks_on(comparison: Comparison) -> list[str]:
     """The workloads' remarks. One that applies to several workloads is given once."""
     places: dict[str, list[str]] = defaultdict(list)
     for workload in comparison.workloads:
@@ -356,7 +257,7 @@ def _line(comparison: Comparison, workload: WorkloadComparison) -> TableLine:
     wording = _wording(comparison)
     verdict = wording.verdict_text(comparison.verdict_on(workload))
     if workload.has_failed:
-        verdict = StyledText(workload.status, tone=tone_of(workload.status))
+        verdict = status_text(workload.status)
     if comparison.options.is_by_process:
         figures = [StyledText(figure(value)) for value in _values(workload)] or [blank] * 2
     else:
@@ -373,9 +274,3 @@ def _name(workload: WorkloadComparison) -> str:
 
 def _wording(comparison: Comparison) -> _Wording:
     return _WORDINGS[comparison.options.metric]
-
-
-def _gain(choice: Choice) -> StyledText:
-    if choice.is_better and choice.confirmation and choice.confirmation.speedup:
-        return speedup_text(choice.confirmation.speedup)
-    return StyledText("default", tone="quiet")

@@ -3,31 +3,19 @@
 function overviewPoints(plot, view) {
   const { entries } = view.standings;
   if (entries.every((entry) => entry.slowdown === null)) return [];
-  if (plot.kind === "ranking") {
-    return entries.map(({ column, score, solved, total, is_yardstick }) => ({
-      column,
-      score,
-      solved,
-      total,
-      is_yardstick,
-    }));
-  }
+  if (plot.kind === "ranking") return entries.map((entry) => asPointOf(plot, entry));
   return entries.flatMap(({ column }) =>
-    view.sections.map((section) => {
-      const { shade, text, aside, marks, is_discredited } = entryOf(section.standings, column);
-      const is_bold = section.standings.bold.includes(column);
-      return {
-        column,
-        algorithm: section.title,
-        shade,
-        text,
-        aside,
-        marks,
-        is_discredited,
-        is_bold,
-      };
+    view.sections.map(({ title, standings }) => {
+      const place = { algorithm: title, is_bold: standings.bold.includes(column) };
+      return asPointOf(plot, { ...entryOf(standings, column), ...place });
     }),
   );
+}
+
+/** Those of the fields that the plot's own points have. */
+function asPointOf(plot, fields) {
+  const keys = Object.keys(plot.spec.datasets.points[0]);
+  return Object.fromEntries(keys.map((key) => [key, fields[key]]));
 }
 
 function sectionPoints(plot, section) {

@@ -1,0 +1,1 @@
+"""The parts of the HTML page: its template, its scripts, and the data that they read."""
