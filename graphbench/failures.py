@@ -17,6 +17,7 @@ class Failure(Exception):
 
     status = Status.CRASHED
     frames: tuple[tuple[str, int, str], ...] = ()  # of a driver's exception: file, line, function
+    log = ""  # the end of a failed child's output, of which the message quotes far less
 
     def __init__(self, *message: object, reason: Reason | None = None) -> None:
         super().__init__(*message)
@@ -27,6 +28,14 @@ class Unavailable(Failure):
     """The backend cannot run on this machine."""
 
     status = Status.UNAVAILABLE
+
+
+class BuildFailed(Unavailable):
+    """A revision could not be built, or a release could not be installed."""
+
+    def __init__(self, message: str, log: str) -> None:
+        super().__init__(message, reason=Reason.BUILD_FAILED)
+        self.log = log
 
 
 class Unsupported(Failure):

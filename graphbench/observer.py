@@ -25,7 +25,7 @@ class Observer:
         return set()
 
     def raised(self, message: str) -> None:
-        """A driver raised an exception. The message is its traceback, of several lines."""
+        """A driver or a build has failed. The message is a traceback or a log, of many lines."""
 
     def downloading(self, name: str, done_bytes: int, total_bytes: int | None) -> None:
         """A download is starting, or more of it has arrived."""

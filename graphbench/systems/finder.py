@@ -111,6 +111,8 @@ class Systems:
             try:
                 ready.append((self._at_version(origin, first), group))
             except Unavailable as failure:
+                if failure.log:  # pip ends with general advice, and gives the cause further up
+                    self._observer.raised(f"The build of {first.driver} failed:\n{failure.log}")
                 known |= _unavailable(origin, group, failure)
         for start in range(0, len(ready), _PROBED_AT_ONCE):
             known |= self._probe(plan, ready[start : start + _PROBED_AT_ONCE])

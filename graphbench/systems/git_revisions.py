@@ -14,10 +14,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from graphbench.driver import Failure, Unavailable
 from graphbench.errors import InputError
+from graphbench.failures import BuildFailed, Failure
 from graphbench.graph import cache
-from graphbench.status import Reason
 from graphbench.systems import virtualenvs
 from graphbench.systems.driver_origin import Origin, RepositorySpec
 from graphbench.systems.program_driver import ProgramTable
@@ -99,7 +98,7 @@ class Repository:
         return bool(self._git(self._folder, *words, may_fail=True))
 
     def built(self, origin: Origin, commit: str, announce: Callable[[], None]) -> Origin:
-        """The origin at this commit, which is built once. Raises Unavailable if that fails."""
+        """The origin at this commit, which is built once. Raises BuildFailed if that fails."""
         key_parts: tuple[object, ...] = (self._source,)
         if isinstance(origin, PythonClass):  # whose environment is made from a certain Python
             key_parts += (origin.python.executable or (sys.executable, sys.version),)
@@ -154,9 +153,9 @@ class Repository:
         try:
             yield
         except Failure as failure:
-            cause = self._redacted(f"{failure}. The command was: {shlex.join(command)}")
+            cause = self._redacted(f"{failure}. The command was `{shlex.join(command)}`")
             message = f"{commit[:12]} does not build: {cause}"
-            raise Unavailable(message, reason=Reason.BUILD_FAILED) from None
+            raise BuildFailed(message, self._redacted(failure.log)) from None
 
     def _redacted(self, text: str) -> str:
         text = re.sub(r"://\S+", lambda url: url_without_secrets(url[0]), text)

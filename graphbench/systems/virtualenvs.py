@@ -10,9 +10,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from graphbench.failures import Failure, Unavailable
+from graphbench.failures import BuildFailed, Failure
 from graphbench.graph import cache
-from graphbench.status import Reason
 from graphbench.systems.python_class import PythonClass
 from graphbench.worker import children
 from graphbench.worker.interpreter import variables_for
@@ -72,7 +71,7 @@ def at_release(origin: PythonClass, release: str, announce: Callable[[], None]) 
             children.run(command, folder, environment.activated(os.environ))
         except Failure as failure:
             message = f"cannot install {origin.package} {release}: {failure}"
-            raise Unavailable(message, reason=Reason.BUILD_FAILED) from None
+            raise BuildFailed(message, failure.log) from None
 
     cache.prepare(environment.folder, fill)
     python = replace(origin.python, executable=environment.python, lent=(origin.top_module,))

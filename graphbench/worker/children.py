@@ -20,7 +20,7 @@ from graphbench.status import Reason
 from graphbench.worker import keeper
 
 _DYING_SECONDS = 30
-_LOG_TAIL_BYTES = 4096
+_LOG_TAIL_BYTES = 8192
 
 
 class Child:
@@ -75,9 +75,11 @@ class Child:
             return Failure(f"{who} stopped answering", reason=Reason.DIED)
         log, tail = self.scratch / "log", ""
         with suppress(OSError), log.open("rb") as file:
-            file.seek(max(0, log.stat().st_size - _LOG_TAIL_BYTES))
-            tail = file.read().decode(errors="replace")
-        return failures.from_exit(who, status, tail)
+            skipped = file.seek(max(0, log.stat().st_size - _LOG_TAIL_BYTES))
+            tail = ("..." if skipped else "") + file.read().decode(errors="replace")
+        failure = failures.from_exit(who, status, tail)
+        failure.log = tail
+        return failure
 
     def close(self) -> None:
         """Have the keeper kill the child and its descendants, and wait until they are gone."""

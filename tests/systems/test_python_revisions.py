@@ -91,3 +91,12 @@ def test_the_installed_copy_is_never_measured_in_a_revisions_name(cli, files, dr
     Path("graphbench.toml").write_text(TABLE.replace("networkx", driver))
     outcome = cli(f"{LINE} mine")
     assert (outcome.code, outcome.json[0]["reason"]) == (4, "build_failed")
+
+
+def test_a_failed_build_shows_a_cause_that_is_far_from_the_end_of_its_output(cli):
+    commit({"build.sh": 'echo "no compiler for $KEY"; seq 500; exit 1'})
+    table = 'build = "sh build.sh"\nenv = { KEY = "s3cret-licence-key" }'
+    Path("graphbench.toml").write_text(TABLE + table)
+    gate = cli("compare networkx mine --graph karate --algo tc --fail-if-slower 5")
+    assert gate.code == 4
+    assert "no compiler for $KEY" in gate.err

@@ -102,7 +102,8 @@ def view(comparison: Comparison, *, redact: bool = True) -> DecisionReport:
     if comparison.has_failed:
         headline = status_text(comparison.status)
         cause = f"{comparison.variant} cannot be compared with {comparison.base}."
-        return DecisionReport(headline, cause, table, remarks, commands_for(comparison.records))
+        shown = None if all(workload.has_failed for workload in workloads) else table
+        return DecisionReport(headline, cause, shown, remarks, commands_for(comparison.records))
     return DecisionReport(verdict, _sentence(comparison), table, remarks)
 
 
