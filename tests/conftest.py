@@ -15,6 +15,7 @@ from support import TESTS
 from graphbench.cli import output
 from graphbench.cli.app import main
 from graphbench.driver import library
+from graphbench.fuzz.tester import Tester
 from graphbench.measure.recording import Session
 from graphbench.measure.timing import TimeChecks
 from graphbench.worker import requests, supervisor
@@ -153,3 +154,10 @@ def cli(capsys, monkeypatch):
         return Outcome(ended.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """A slow machine must not pass for a hang."""
+    run = Tester.run
+    monkeypatch.setattr(Tester, "run", lambda self, trial, _: run(self, trial, 60))

@@ -48,3 +48,13 @@ def _write_the_files_that_it_describes(page):
     if page.name == "own-problem.md":
         pytest.importorskip("igraph")
         shutil.copytree(page.parent / "examples" / "own-problem", ".", dirs_exist_ok=True)
+    if page.name in ("tutorial.md", "wrong-answer.md"):
+        pytest.importorskip("sknetwork")
+    # These two guides download a graph. A tiny file of the same name and layout stands in for it.
+    if page.name == "wrong-answer.md":
+        Path("wiki-Vote.txt").write_text("30\t3\n30\t28\n3\t28\n")
+    if page.name == "choose-a-library.md":
+        pytest.importorskip("igraph")
+        pytest.importorskip("networkit")
+        Path("facebook_edges.csv").write_text("id_1,id_2\n0,1\n0,2\n1,2\n2,3\n3,4\n3,0\n")
+        shutil.copytree(page.parents[1] / "examples" / "own-problem", ".", dirs_exist_ok=True)

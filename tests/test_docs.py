@@ -16,7 +16,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name
 )
-def test_the_documented_commands_work(cli, page):
+def test_the_documented_commands_work(cli, patient, page):
     run_examples(page, cli)
 
 

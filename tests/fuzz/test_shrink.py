@@ -210,13 +210,6 @@ def test_pivots_follow_the_graph(kron, pivots, left):
 
 
 @pytest.fixture
-def patient(monkeypatch):
-    """A slow machine must not pass for a hang."""
-    run = Tester.run
-    monkeypatch.setattr(Tester, "run", lambda self, trial, _: run(self, trial, 60))
-
-
-@pytest.fixture
 def stale(monkeypatch, patient):
     """A library that is wrong from its third search on, if the one before had another source."""
     monkeypatch.syspath_prepend(TESTS / "doubles")
