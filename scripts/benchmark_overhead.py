@@ -18,6 +18,7 @@ from graphbench.schedule.planning import plan_workloads
 from graphbench.schedule.workload import Workload
 from graphbench.systems.finder import Systems
 from graphbench.systems.system import System
+from graphbench.worker.interpreter import Python
 from graphbench.worker.limits import Resources
 from graphbench.worker.servers import Servers
 from graphbench.worker.supervisor import Worker
@@ -131,7 +132,9 @@ def _help_over_an_import() -> float:
 
 def _seconds(command: list[str]) -> float:
     start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=_ONE_THREAD.environment())
+    subprocess.run(
+        command, check=True, stdout=subprocess.DEVNULL, env=_ONE_THREAD.environment(Python())
+    )
     return time.perf_counter() - start
 
 

@@ -18,11 +18,10 @@ from graphbench.worker.supervisor import Worker
 class InProcessWorker(Worker):
     resident_bytes = 0
 
-    def __init__(self, servers, resources, *_):
+    def __init__(self, servers, resources, origin, *_):
         self.is_sound, self._connection, self._requests = True, self, Requests()
-        self.resources = resources
         self._memory = MemoryWatch(os.getpid, None)
-        self._variables = resources.environment()
+        self._variables = resources.environment(origin.python)
         del self._variables["NUMBA_NUM_THREADS"]  # which cannot change once Numba has started
 
     def send(self, message):

@@ -30,7 +30,7 @@ class Caller:
     ) -> None:
         self._system, self._servers, self._tolerance = system, servers, tolerance
         # Threads that spin would make small cases take seconds on a busy machine.
-        self._resources = replace(resources, lets_threads_sleep=True, python=system.origin.python)
+        self._resources = replace(resources, lets_threads_sleep=True)
         self._worker: supervisor.Worker | None = None
         self._folder: TemporaryDirectory[str] | None = None
         self._started = ""  # the algorithm that the worker is ready for

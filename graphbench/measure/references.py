@@ -280,7 +280,7 @@ class References:
             if worker.is_sound:
                 return worker
             worker.close()
-        resources = replace(round_.plan.resources, memory_limit=None, python=system.origin.python)
+        resources = replace(round_.plan.resources, memory_limit=None)
         self._workers[system.name] = supervisor.Worker(
             self._systems.servers, resources, system.origin, round_.workload.algorithm.name
         )

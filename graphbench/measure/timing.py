@@ -58,9 +58,7 @@ class TimeChecks:
 
         if not fault and timing.is_suspect and key not in self._control_done:
             self._control_done.add(key)
-            resources = replace(
-                round_.plan.resources, memory_limit=None, python=round_.system.origin.python
-            )
+            resources = replace(round_.plan.resources, memory_limit=None)
             algorithm = round_.workload.algorithm.for_controls()
             suspect = Suspect(self._servers, resources, round_.system, algorithm, samples_ms)
             fault = control_runs.find_fault(suspect, is_cold=record.cold)

@@ -23,9 +23,7 @@ class FreshWorkers:
         if round_.workload.facts.arcs > _LARGE_GRAPH_ARCS:
             self._servers.keep_at_most(1)
         origin, algorithm = round_.system.origin, round_.workload.algorithm.name
-        resources = replace(
-            round_.plan.resources, lets_threads_sleep=lets_threads_sleep, python=origin.python
-        )
+        resources = replace(round_.plan.resources, lets_threads_sleep=lets_threads_sleep)
         return supervisor.Worker(self._servers, resources, origin, algorithm, round_.number)
 
     def give_back(self, worker: Worker) -> None:

@@ -123,11 +123,11 @@ class Systems:
     ) -> dict[str, System]:
         """Probe each driver's settings, which come by name, in a worker for that driver."""
         notes = cache_root() / code_loaded_late.FOLDER
+        resources = Resources(cores.usable(), plan.device)
         systems: dict[str, System] = {}
         with ExitStack() as workers:
             waits = []
             for origin, settings in drivers:
-                resources = Resources(cores.usable(), plan.device, python=origin.python)
                 worker = supervisor.Worker(self.servers, resources, origin)
                 workers.callback(worker.close)
                 probe = partial(probe_all, origin, list(settings.values()), notes)

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import psutil
 
@@ -51,9 +51,8 @@ class Resources:
     device: int | None = None
     memory_limit: int | None = None  # bytes, for a worker and its children together
     lets_threads_sleep: bool = False  # so that an idle worker takes no time from another
-    python: Python = field(default_factory=Python)
 
-    def environment(self) -> dict[str, str]:
+    def environment(self, python: Python) -> dict[str, str]:
         variables = dict.fromkeys(_THREAD_LIMITS, str(self.threads))
         # Or CUDA would number the GPUs differently from nvidia-smi and the records.
         variables["CUDA_DEVICE_ORDER"] = os.environ.get("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
@@ -62,9 +61,9 @@ class Resources:
         if self.device is not None:
             variables["CUDA_VISIBLE_DEVICES"] = visible_gpu(self.device)
         inherited = dict(os.environ)
-        if self.python.executable:
-            inherited = variables_for(self.python.executable, inherited)
-        return inherited | variables | dict(self.python.variables)
+        if python.executable:
+            inherited = variables_for(python.executable, inherited)
+        return inherited | variables | dict(python.variables)
 
 
 class MemoryWatch:

@@ -22,6 +22,7 @@ from graphbench.driver import Driver, LibraryDriver, Measurement, Problem
 from graphbench.errors import InputError
 from graphbench.graph.canonical import GraphBytes, GraphFiles
 from graphbench.instruments.answers import timed_answer
+from graphbench.worker.interpreter import Python
 from graphbench.worker.own_call import CallingDriver
 from graphbench.worker.stepping import SteppedDriver
 
@@ -32,6 +33,8 @@ RequestHook = Callable[[str], AbstractContextManager[object]]
 class DriverCode(Protocol):
     """What a worker needs of a `systems.Origin`, which documents each member."""
 
+    @property
+    def python(self) -> Python: ...
     @property
     def import_key(self) -> str | bytes: ...
     def import_early(self, algorithm: str | None) -> None: ...

@@ -50,7 +50,7 @@ class Servers:
         self, resources: Resources, origin: DriverCode, algorithm: str | None, round_number: int
     ) -> Fork:
         rotation = round_number % _SERVERS_PER_DRIVER
-        key = replace(resources, memory_limit=None), origin.import_key, rotation
+        key = replace(resources, memory_limit=None), origin.python, origin.import_key, rotation
         server = self._in_use.pop(key, None)
         if server and (server.is_retired or server.child.has_ended):
             server.retire()
@@ -59,7 +59,7 @@ class Servers:
         by_descriptors = os.sysconf("SC_OPEN_MAX") // 10
         self.keep_at_most(min(_MAX_SERVERS, by_memory, by_descriptors))
         if server is None:
-            server = _Server(resources)
+            server = _Server(resources, origin.python)
             self._started.append(server)
         self._in_use[key] = server
         return Fork(server, pickle.dumps((origin, algorithm)))
@@ -76,18 +76,18 @@ class Servers:
 
 
 class _Server:
-    def __init__(self, resources: Resources) -> None:
+    def __init__(self, resources: Resources, python: Python) -> None:
         self.child = Child()
         self.open_forks: set[Fork] = set()
         self.is_retired = False
         self.socket, servers_socket = socket.socketpair()
-        python, scratch = resources.python, self.child.scratch
+        scratch = self.child.scratch
         with servers_socket:
             descriptor = servers_socket.fileno()
             chosen_cores = " ".join(map(str, cores.chosen(resources.threads)))
             command = [python.executable or sys.executable, "-c", _BOOTSTRAP]
             command += [str(descriptor), chosen_cores, *_import_path(python, scratch)]
-            variables = resources.environment() | {"TMPDIR": str(scratch)}
+            variables = resources.environment(python) | {"TMPDIR": str(scratch)}
             self.child.start(command, Path(), variables, [descriptor])
 
     def retire(self) -> None:

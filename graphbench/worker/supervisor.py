@@ -40,7 +40,7 @@ class Worker:
         algorithm: str | None = None,
         round_number: int = 1,
     ) -> None:
-        self.is_sound, self.resources = True, resources
+        self.is_sound = True
         self._fork = servers.fork(resources, origin, algorithm, round_number)
         self._connection = self._fork.connection
         self._memory = MemoryWatch(self._fork.child.keeper_pid, resources.memory_limit)

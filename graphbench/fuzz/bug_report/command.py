@@ -25,10 +25,9 @@ def commands(
     """Ask the driver, in a worker. `public` hides what is private in a word."""
     origin = system.origin
     ask = partial(invocation, origin, system.setting.params, problem, source)
-    resources = Resources(threads, python=origin.python)
     with (
         closing(Servers()) as servers,
-        closing(supervisor.Worker(servers, resources, origin)) as worker,
+        closing(supervisor.Worker(servers, Resources(threads), origin)) as worker,
     ):
         found = worker.describe(origin, ask, 1)()
 
