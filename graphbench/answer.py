@@ -61,17 +61,6 @@ class Figure(NamedTuple):
     print_error: float = 0
 
 
-class _NumberAlias:
-    """Another name for an Answer's `number`, as a keyword and as an attribute."""
-
-    def __get__(self, answer: Answer | None, owner: type) -> float | None:
-        return None if answer is None else answer.number
-
-    def __set__(self, answer: Answer, number: float | None) -> None:
-        if number is not None:
-            object.__setattr__(answer, "number", number)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Answer:
     """As much of a result as a system reveals. The algorithm's kind of answer says which field."""
@@ -117,22 +106,17 @@ class Answer:
     """The likely cause, should the answer prove wrong."""
 
     # Shorthand keywords, which are not stored: `triangles` sets `number`, and the rest add figures.
-    triangles: _NumberAlias = _NumberAlias()
+    triangles: InitVar[float | None] = None
     reached: InitVar[int | None] = None
     reached_arcs: InitVar[int | None] = None
     components: InitVar[int | None] = None
 
-    def __post_init__(
-        self, reached: int | None, reached_arcs: int | None, components: int | None
-    ) -> None:
-        counts = {"reached": reached, "reached_arcs": reached_arcs, "components": components}
-        figures = [Figure(name, float(n)) for name, n in counts.items() if n is not None]
-        object.__setattr__(self, "number", None if self.number is None else float(self.number))
+    def __post_init__(self, triangles: float | None, *counts: int | None) -> None:
+        named = zip(("reached", "reached_arcs", "components"), counts, strict=True)
+        figures = [Figure(name, float(count)) for name, count in named if count is not None]
+        number = self.number if triangles is None else triangles
+        object.__setattr__(self, "number", None if number is None else float(number))
         object.__setattr__(self, "figures", (*self.figures, *figures))
-
-    def with_number(self, number: float) -> Answer:
-        """Return a copy with another number. `replace` alone would pass `triangles` back in."""
-        return replace(self, number=number, triangles=None)
 
     @property
     def numbers(self) -> Vector:

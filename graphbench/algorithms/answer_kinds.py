@@ -195,9 +195,9 @@ class Number(Algorithm):
             may_be_negative=self.may_be_negative,
         )
         return Readings(
-            best=answer.with_number(intervals.best[0]),
-            worst=answer.with_number(intervals.worst[0]),
-            shown=answer.with_number(intervals.shown[0]),
+            best=replace(answer, number=intervals.best[0]),
+            worst=replace(answer, number=intervals.worst[0]),
+            shown=replace(answer, number=intervals.shown[0]),
             is_close=intervals.is_close,
         )
 

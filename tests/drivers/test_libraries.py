@@ -72,9 +72,7 @@ def test_it_agrees_with_networkx_called_plainly(name, edge_list, directed):
     )
     ranks = nx.pagerank(networkx_graph, weight=None, tol=1e-13, max_iter=500)
     assert np.abs(solve(name, "pr", plain).numbers - per_vertex(ranks, plain)).sum() < 1e-5
-    assert (
-        solve(name, "tc", simple).triangles == sum(nx.triangles(networkx_of(simple)).values()) / 3
-    )
+    assert solve(name, "tc", simple).number == sum(nx.triangles(networkx_of(simple)).values()) / 3
 
 
 NEWER_PROBLEMS = [
@@ -167,7 +165,7 @@ def test_networkx_does_not_scale_the_tolerance_by_n():
 def test_scipy_counts_the_same_triangles_in_blocks(monkeypatch):
     graph = load_generated("kron:9").graph
     monkeypatch.setattr(wedges, "_WEDGES_PER_BLOCK", 500)
-    assert solve("scipy", "tc", graph).triangles == solve("networkx", "tc", graph).triangles
+    assert solve("scipy", "tc", graph).number == solve("networkx", "tc", graph).number
     assert solve("scipy", "lcc", graph).numbers == pytest.approx(
         solve("networkx", "lcc", graph).numbers
     )

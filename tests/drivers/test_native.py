@@ -79,7 +79,7 @@ def test_pagerank_and_triangles_are_networkxs(graph):
         graph.vertices, np.column_stack([graph.tails(), graph.targets]), directed=False
     )
     assert (
-        solve("native", "tc", simple).triangles
+        solve("native", "tc", simple).number
         == sum(nx.triangles(expected.to_undirected()).values()) / 3
     )
 

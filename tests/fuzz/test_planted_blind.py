@@ -33,7 +33,7 @@ def is_right(bug, on):
     found = built(bug, on).measure(source, 0, 1).answer
     expected = solve("scipy" if algorithm == "cdlp" else "networkx", algorithm, on, source)
     if algorithm == "tc":
-        return found.triangles == expected.triangles
+        return found.number == expected.number
     if algorithm == "msf":
         weights = on.to_scipy().toarray()
         ours, theirs = (sorted(weights[*np.int64(a.edges).T]) for a in (found, expected))

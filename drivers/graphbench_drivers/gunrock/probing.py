@@ -135,7 +135,7 @@ def _describe_fault(output: Output, problem: Problem, release: Release) -> str:
         return "" if is_right else "it gets the weight of a tree wrong"
     expected, values = _EXPECTED[algorithm], answer.whole(_VERTICES)
     if values is None:  # 1.x's tc gives only a total
-        is_right = answer.triangles in (None, expected.sum() / 3)
+        is_right = answer.number in (None, expected.sum() / 3)
         return "" if is_right else "it miscounts the triangles"
     values = values / answer.scale
     matches = np.isclose(values, expected, rtol=1e-3)

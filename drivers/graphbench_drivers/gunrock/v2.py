@@ -116,7 +116,7 @@ def read(output: Output, problem: Problem) -> Reading:
     objections = []
     if algorithm == "tc":
         total = output.field(r"Total Graph Tra?ia?ngles : (\d+)", "total")  # Gunrock misspells it
-        answer = replace(answer, triangles=int(total) / 3)
+        answer = replace(answer, number=int(total) / 3)
     if algorithm in ("tc", "kcore"):
         samples_ms = _printed_time(output)
     else:

@@ -17,8 +17,8 @@ from graphbench_drivers.scipy import SciPy
 
 
 def _one_more(answer):
-    if answer.triangles is not None:
-        return Answer(triangles=answer.triangles + 1)
+    if answer.number is not None:
+        return Answer(triangles=answer.number + 1)
     return Answer(values=answer.values + (np.arange(len(answer.values)) == 1))
 
 
