@@ -10,7 +10,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from graphbench.algorithms.case import ONE_VERTEX, Case, all_digits, format_valu
 from graphbench.algorithms.printed_rounding import MOST_LOST_IN_PRINT, Readings, undecided
 from graphbench.algorithms.slips import Slip
 from graphbench.algorithms.verdict import Verdict
-from graphbench.answer import Answer, Figure, Vector
+from graphbench.answer import TOLERANCE, Answer, Figure, Vector
 from graphbench.call import Call
 from graphbench.graph.canonical import Graph
 from graphbench.graph.stored import StoredGraph
@@ -110,6 +110,13 @@ class Algorithm(ABC):
     def choose_pivots(self, graph: StoredGraph, seed: int) -> Sequence[int] | None:
         """Return the sources whose results are summed in one answer, if the problem has any."""
         return None
+
+    def problem_fields(
+        self, pivots: Sequence[int] | None, seed: int, tolerance: float = TOLERANCE
+    ) -> dict[str, Any]:
+        """Return what a driver's `Problem` holds, beside the algorithm's name and the graph."""
+        tolerance = 0 if "iterations" in self.params else tolerance
+        return {**self.params, "pivots": pivots, "seed": seed, "tolerance": tolerance}
 
     def obstacle(self, graph: Graph) -> str:
         """Say why the problem is not defined on this graph, or return ""."""

@@ -85,15 +85,9 @@ class Caller:
             wait_until_started()
             self._started = name
             self.first_start_seconds.setdefault(name, time.monotonic() - self._began)
-        params = trial.algorithm.params
-        problem = PackedProblem(
-            name,
-            GraphBytes.of(trial.graph),
-            self._file(trial),
-            0 if "iterations" in params else self._tolerance,
-            {**params, "pivots": trial.pivots, "seed": trial.seed},
-            system.traits.call(trial.algorithm),
-        )
+        fields = trial.algorithm.problem_fields(trial.pivots, trial.seed, self._tolerance)
+        call = system.traits.call(trial.algorithm)
+        problem = PackedProblem(name, GraphBytes.of(trial.graph), self._file(trial), fields, call)
         self._began = time.monotonic()
         self._worker.prepare(problem, timeout)
         return self._worker
@@ -103,14 +97,10 @@ class Caller:
         file_format = self._system.traits.file_formats.get(trial.algorithm.name)
         if not file_format:
             return None
-        writer = WRITERS[file_format]
         if self._folder:
             self._folder.cleanup()
         self._folder = TemporaryDirectory(prefix="graphbench-")
-        suffix = writer.suffix_for(weighted=trial.graph.weights is not None)
-        path = Path(self._folder.name, f"graph{suffix}")
-        writer.write(trial.graph, path)
-        return path
+        return WRITERS[file_format].write_into(Path(self._folder.name), trial.graph)
 
 
 def _follows(trial: Trial, last: Trial) -> bool:

@@ -131,6 +131,12 @@ class Writer:
     def suffix_for(self, *, weighted: bool) -> str:
         return self.weighted_suffix if weighted and self.weighted_suffix else self.suffix
 
+    def write_into(self, folder: Path, graph: Graph) -> Path:
+        """Write the graph as `graph` with the format's ending, and return the file's path."""
+        path = folder / f"graph{self.suffix_for(weighted=graph.weights is not None)}"
+        self.write(graph, path)
+        return path
+
     def obstacle(self, graph: Graph, for_weights: str = "Add :weight=none") -> str:
         """Say why the format cannot hold this graph and what to do, or return "" if it can."""
         if graph.directed and not self.takes_arcs:

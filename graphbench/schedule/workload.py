@@ -128,8 +128,7 @@ class Workload:
             from graphbench.graph.saving import export
 
             self._files[file_format] = export(self.stored, file_format)
-        name, params = self.algorithm.name, self.algorithm.params
-        tolerance = 0 if "iterations" in params else tolerance
-        fields = {**params, "pivots": self.pivots, "seed": round_seed(self.seed, round_number)}
+        seed = round_seed(self.seed, round_number)
+        fields = self.algorithm.problem_fields(self.pivots, seed, tolerance)
         file, call = self._files.get(file_format), system.traits.call(self.algorithm)
-        return PackedProblem(name, self.stored.files, file, tolerance, fields, call)
+        return PackedProblem(self.algorithm.name, self.stored.files, file, fields, call)

@@ -57,8 +57,7 @@ class PackedProblem:
     algorithm: str
     graph: GraphFiles | GraphBytes
     file: Path | None
-    tolerance: float
-    params: Mapping[str, Any]  # the other fields of the Problem
+    fields: Mapping[str, Any]  # the other fields of the Problem
     call: Call | None = None  # the user's function, which stands in for the driver's `solve`
 
 
@@ -91,9 +90,7 @@ class Requests:
         self._driver.start(algorithm)
 
     def prepare(self, packed: PackedProblem) -> float | None:
-        problem = Problem(
-            packed.algorithm, packed.graph.open(), packed.file, packed.tolerance, **packed.params
-        )
+        problem = Problem(packed.algorithm, packed.graph.open(), packed.file, **packed.fields)
         self._size_held += problem.graph.vertices + problem.graph.arcs
         self._driver = CallingDriver(self._started, packed.call) if packed.call else self._started
         return self._driver.prepare(problem)

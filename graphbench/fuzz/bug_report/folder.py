@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from graphbench import cores
-from graphbench.answer import TOLERANCE
 from graphbench.driver import Problem
 from graphbench.errors import InputError
 from graphbench.failures import Failure
@@ -100,15 +99,13 @@ def _write_problem(folder: Path, system: System, trial: Trial) -> Problem:
     algorithm, graph, file = trial.algorithm, trial.graph, None
     WRITERS["mtx"].write(graph, folder / "graph.mtx")
     if file_format := system.traits.file_formats.get(algorithm.name):
-        writer = WRITERS[file_format]
-        file = folder.absolute() / f"graph{writer.suffix_for(weighted=graph.weights is not None)}"
-        writer.write(graph, file)
+        file = WRITERS[file_format].write_into(folder.absolute(), graph)
     if trial.pivots or (system.traits.is_process and algorithm.name == "bc"):
         sources = trial.pivots or [trial.source or 0]
         (folder / PIVOTS_FILE).write_text("".join(f"{vertex}\n" for vertex in sources))
-    fields = {**algorithm.params, "pivots": trial.pivots, "seed": trial.seed}
-    tolerance = 0 if "iterations" in fields else TOLERANCE
-    return Problem(algorithm.name, graph, file, tolerance, **fields)  # type: ignore[arg-type]
+    return Problem(
+        algorithm.name, graph, file, **algorithm.problem_fields(trial.pivots, trial.seed)
+    )
 
 
 def _write_answers(folder: Path, page: Page) -> None:
