@@ -76,9 +76,8 @@ def tune(
     with open_bench("tune", store, observer, options.budget) as bench:
         bench.save = save
         [start] = bench.systems.named(plan, plan.drivers)
-        if not start.backend:
-            raise Unavailable(f"{start.name} is unavailable: {start.obstacle}.")
-        if is_emulator(start.backend.device):
+        start.require_available()
+        if start.backend and is_emulator(start.backend.device):
             raise Unavailable(f"{start.name} cannot be tuned here: {EMULATED}.")
         workloads = workloads_to_compare(plan, bench)
         space = build_space(start, asked, workloads)

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from graphbench.answer import TOLERANCE, Answer
-from graphbench.failures import Failure, Unavailable, Unsupported
+from graphbench.failures import Failure
 from graphbench.fuzz.trial import Trial
 from graphbench.graph.canonical import GraphBytes
 from graphbench.graph.writers import WRITERS
@@ -43,10 +43,8 @@ class Caller:
 
     def answer(self, trial: Trial, timeout: float) -> Answer:
         """Make the trial's calls, and return the last one's answer. It may raise a Failure."""
-        if not self._system.backend:
-            raise Unavailable(self._system.obstacle, reason=self._system.reason)
-        if lack := self._system.traits.obstacle(trial.algorithm):
-            raise Unsupported(lack)
+        if refusal := self._system.refusal(trial.algorithm):
+            raise refusal
         last, self._last, self._began = self._last, None, time.monotonic()
         try:
             if self._worker and last and _follows(trial, last):

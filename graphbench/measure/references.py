@@ -88,8 +88,7 @@ class References:
         """Compute the answers that these rounds will be checked against."""
         with closing(self):
             for round_ in rounds:
-                will_run = _can_solve(round_.system, round_) and not round_.workload.obstacle
-                if will_run and not _is_left_to_certificate(round_):
+                if not (round_.obstacle or _is_left_to_certificate(round_)):
                     self._choose(round_, round_.system)
 
     def certify(self, round_: Round, source: Source, answer: Answer) -> Vector | None:
@@ -209,7 +208,7 @@ class References:
         ]
         for name in [*names, definition.reference] if definition else names:
             [candidate] = self._systems.named(plan, [name])
-            if _can_solve(candidate, round_):
+            if not candidate.refusal(round_.workload.algorithm):
                 yield candidate
 
     def _answers(self, system: System, round_: Round) -> Reference:
@@ -311,10 +310,6 @@ def _is_left_to_certificate(round_: Round) -> bool:
 
 def _driver_of(setting: str) -> str:
     return setting.partition(":")[0]
-
-
-def _can_solve(system: System, round_: Round) -> bool:
-    return bool(system.backend) and not system.traits.obstacle(round_.workload.algorithm)
 
 
 def _folder(system: System, workload: Workload, source: Source) -> Path:

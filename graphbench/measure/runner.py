@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 
 from graphbench.driver import Measurement
 from graphbench.errors import InputError
-from graphbench.failures import Failure, Mistimed, TimedOut, Unavailable, Unsupported
+from graphbench.failures import Failure, Mistimed, TimedOut
 from graphbench.graph import cache
 from graphbench.measure import answer_files
 from graphbench.measure.bench import Bench
@@ -29,7 +29,7 @@ class Runner:
         self.round, self.bench = round_, bench
         self.records: dict[Source, Record] = {}  # running a source again adds to its record
         self.worker: Worker | None = None
-        self.obstacle = _obstacle(round_)  # a failure that would be the same for every source
+        self.obstacle = round_.obstacle  # a failure that would be the same for every source
         self.stepped_ms = 0.0  # how long the steps of the invocation under way have taken
         self._lets_threads_sleep = lets_threads_sleep
         self._checks = AnswerChecks(round_, bench.references)
@@ -152,15 +152,3 @@ class Runner:
         except Failure as failure:
             self.obstacle = failure
             self.close()
-
-
-def _obstacle(round_: Round) -> Failure | None:
-    """Why none of the round's cases can run, if that is known before a worker starts."""
-    system, workload = round_.system, round_.workload
-    if not system.backend:
-        return Unavailable(system.obstacle, reason=system.reason)
-    if lack := system.traits.obstacle(workload.algorithm):
-        return Unsupported(lack)
-    if workload.obstacle:
-        return Unsupported(workload.obstacle, reason=Reason.NOT_DEFINED)
-    return None

@@ -8,7 +8,6 @@ from graphbench import cores, schema
 from graphbench.algorithms.own import Own
 from graphbench.driver.parameters import Setting
 from graphbench.errors import InputError
-from graphbench.failures import Unavailable
 from graphbench.observer import Observer
 from graphbench.plan.expansion import PlannedWorkload, expand
 from graphbench.plan.plan import Plan
@@ -41,8 +40,7 @@ def plan_workloads(
 
 def require_reference(plan: Plan, systems: Systems) -> None:
     for system in systems.named(plan, filter(None, [plan.reference])):
-        if system.obstacle:
-            raise Unavailable(f"the reference, {system.name}, is unavailable: {system.obstacle}.")
+        system.require_available("the reference")
 
 
 def _check_own_problem(problem: Own, plan: Plan, systems: Systems, *, is_here: bool) -> None:
@@ -55,10 +53,8 @@ def _check_own_problem(problem: Own, plan: Plan, systems: Systems, *, is_here: b
         [reference] = systems.named(plan, [problem.defined_as.reference])
         if reference.backend and (lack := reference.traits.obstacle(problem)):
             raise InputError(f"{reference.name} cannot define it, since {lack}.")
-    if reference.obstacle and is_here and not plan.reference:
-        raise Unavailable(
-            f"{problem}'s reference, {reference.name}, is unavailable: {reference.obstacle}."
-        )
+    if is_here and not plan.reference:
+        reference.require_available(f"{problem}'s reference")
 
 
 def version_notes(plan: Plan, systems: Sequence[System]) -> Iterator[str]:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from graphbench.algorithms.base import Algorithm
 from graphbench.algorithms.own import definition_of
+from graphbench.failures import Failure, Unsupported
 from graphbench.plan.plan import Plan
 from graphbench.results.machine import this_machine
 from graphbench.results.record import EMULATED, GraphFacts, Record, is_emulator
 from graphbench.schedule.workload import Source, Workload
-from graphbench.status import Status
+from graphbench.status import Reason, Status
 from graphbench.systems.system import System
 
 
@@ -25,6 +26,14 @@ class Round:
     sources: Sequence[Source]
     number: int
     is_second_try: bool = False  # the driver is stored as unavailable, and a node tries it again
+
+    @property
+    def obstacle(self) -> Failure | None:
+        """Why none of its cases can run, if that is known before a worker starts."""
+        if refusal := self.system.refusal(self.workload.algorithm):
+            return refusal
+        cause = self.workload.obstacle
+        return Unsupported(cause, reason=Reason.NOT_DEFINED) if cause else None
 
     def __str__(self) -> str:
         step, rounds = f"{self.workload}: {self.system.name}", self.plan.rounds

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from graphbench import failures
-from graphbench.driver import Backend, Driver, Unavailable
+from graphbench.driver import Backend, Driver, Failure, Unavailable, Unsupported
 from graphbench.driver.parameters import Setting
 from graphbench.status import Reason
 from graphbench.systems import code_hashes
@@ -20,6 +21,9 @@ from graphbench.systems.python_class import PythonClass
 from graphbench.text import joined, listed
 from graphbench.version import VERSION
 from graphbench.worker.requests import RequestHook
+
+if TYPE_CHECKING:  # a worker imports this module, and may lack what the algorithms need
+    from graphbench.algorithms.base import Algorithm
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,19 @@ class System:
             failing[fault].append(algorithm)
         faults = [f"expect wrong answers from {listed(a)}: {f}" for f, a in failing.items()]
         return joined(*faults, self.backend.caveat)
+
+    def require_available(self, role: str = "") -> None:
+        """Raise if a command cannot go on without it. `role` is such as "the reference"."""
+        if self.obstacle:
+            subject = f"{role}, {self.name}," if role else self.name
+            raise Unavailable(f"{subject} is unavailable: {self.obstacle}.")
+
+    def refusal(self, algorithm: Algorithm) -> Failure | None:
+        """The failure that every case of this algorithm would get, or None if it can be run."""
+        if not self.backend:
+            return Unavailable(self.obstacle, reason=self.reason)
+        lack = self.traits.obstacle(algorithm)
+        return Unsupported(lack) if lack else None
 
     def fault(self, algorithm: str) -> str:
         """How this build failed a probe of the algorithm, or "" if it did not."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from graphbench.errors import InputError
-from graphbench.failures import Unavailable
 from graphbench.fuzz.tester import Tester
 from graphbench.fuzz.trial import Outcome, Trial
 from graphbench.observer import Observer
@@ -24,8 +23,7 @@ def load_case(plan: Plan, systems: Systems, observer: Observer) -> tuple[System,
     # A record keeps its run's seed and parameters, even those that only other algorithms used.
     [planned] = plan_workloads([plan.allowing_unused("seed", "drivers")], systems, observer)
     [system] = planned.systems
-    if system.obstacle:
-        raise Unavailable(f"{system.name} is unavailable: {system.obstacle}.")
+    system.require_available()
     [workload] = load_workloads([planned], observer)
     return system, workload
 
