@@ -45,9 +45,8 @@ def check(
     """
     from graphbench.cli import exit_codes, output
     from graphbench.cli.progress import Display
-    from graphbench.fuzz import bug_report
+    from graphbench.fuzz import bug_report, conformance
     from graphbench.fuzz.check import Check
-    from graphbench.measure import conformance
     from graphbench.measure.bench import Stopped, open_bench, stoppable
     from graphbench.results import export
 
@@ -102,7 +101,7 @@ def _verdict(records: Sequence[Record], exit_code: int) -> str:
 
 def _with_short_name(record: Record) -> Record:
     """In JSON, a fixed graph's `name` is `hub`, and its `origin` is `check:hub`."""
-    from graphbench.measure.conformance import fixed_name
+    from graphbench.fuzz.conformance import fixed_name
 
     name = fixed_name(record) or record.graph.name
     return replace(record, graph=replace(record.graph, name=name))
@@ -137,7 +136,7 @@ def _fixed_table(records: Sequence[Record], graphs: int) -> RenderableType:
     from rich.text import Text
 
     from graphbench.cli import output
-    from graphbench.measure.conformance import fixed_name
+    from graphbench.fuzz.conformance import fixed_name
     from graphbench.report import findings, tables, terminal
     from graphbench.report.summary import summarize
     from graphbench.status import worst
@@ -171,7 +170,7 @@ def _coverage_table(coverage: Mapping[str, Coverage]) -> RenderableType:
 
 def _say_what_ran(records: Sequence[Record], coverage: Mapping[str, Coverage], plan: Plan) -> None:
     from graphbench.cli import output
-    from graphbench.measure.conformance import fixed_name
+    from graphbench.fuzz.conformance import fixed_name
     from graphbench.report.findings import tally
     from graphbench.report.summary import summarize
     from graphbench.text import counted

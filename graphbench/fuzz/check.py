@@ -9,14 +9,13 @@ from pathlib import Path
 
 from graphbench.algorithms.base import Algorithm
 from graphbench.failures import Failure
-from graphbench.fuzz import bug_report
+from graphbench.fuzz import bug_report, conformance, patience
 from graphbench.fuzz.questions import ask
 from graphbench.fuzz.search import Coverage, Finding, Search
 from graphbench.fuzz.shrink import shrink, size_of
 from graphbench.fuzz.tester import Tester
 from graphbench.fuzz.trial import FINDINGS
 from graphbench.graph.check_graphs import CheckSpec
-from graphbench.measure import conformance
 from graphbench.measure.bench import Bench
 from graphbench.measure.recording import failed
 from graphbench.plan.options import CheckOptions
@@ -42,7 +41,7 @@ class Check:
 
     def run(self) -> None:
         plan, options, bench = self._plan, self._options, self._bench
-        self.cut_short = conformance.measure(plan, bench)
+        self.cut_short = conformance.run(plan, bench)
         on_fixed_graphs = list(bench.records)
         [system] = bench.systems.named(plan, plan.settings)
         usual_seconds = _usual_seconds(plan.chosen_algorithms, on_fixed_graphs)
@@ -78,8 +77,7 @@ class Check:
         runs = math.ceil((len(trial.earlier) + 1) / len(sources))
         plan = replace(self._plan, seed=trial.seed, warmup=0, runs=runs)
         round_ = Round(plan, workload, tester.system, sources, 1)
-        command = conformance.plan_of(round_).as_command(with_defaults=False)
-        round_ = replace(round_, plan=replace(plan, command=command))
+        round_ = replace(round_, plan=replace(plan, command=conformance.command_for(round_)))
         detail = outcome.detail
         if outcome.status is Status.TIMEOUT and finding.timeout < plan.timeout:
             detail = f"it gave no answer, even when tried again for {finding.timeout:.0f} s"
@@ -98,7 +96,7 @@ class Check:
         failures = [r for r in records if r.status in FINDINGS and r.reason != Reason.FAILED_PROBE]
         for record in {(r.algorithm, r.status, r.reason): r for r in reversed(failures)}.values():
             spec, source = CheckSpec.parse(record.graph.name), int(record.source or 0)
-            timeout = conformance.timeout_for(self._plan, record.problem, record.graph, records)
+            timeout = patience.timeout_for(self._plan, record.problem, record.graph, records)
             for question in ask(algorithms[record.problem], spec, [source] * 2, self._plan.seed):
                 outcome = tester.run(question.trial, timeout)
                 if outcome.is_finding:
@@ -137,7 +135,7 @@ def _usual_seconds(
     usual = {}
     for algorithm in algorithms:
         own = [record for record in records if record.problem == str(algorithm)]
-        seconds = [each for each in map(conformance.seconds_of, own) if each is not None]
+        seconds = [each for each in map(patience.seconds_of, own) if each is not None]
         if seconds:
             usual[algorithm] = max(seconds)
     return usual

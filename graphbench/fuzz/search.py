@@ -12,11 +12,11 @@ from itertools import count
 from random import Random
 
 from graphbench.algorithms.base import Algorithm
+from graphbench.fuzz import patience
 from graphbench.fuzz.ladders import Ladder, ladders
 from graphbench.fuzz.questions import Question, small_questions
 from graphbench.fuzz.tester import Tester
 from graphbench.fuzz.trial import Kind, Outcome
-from graphbench.measure import patience
 from graphbench.memory import usable_bytes
 from graphbench.observer import Observer
 from graphbench.status import Status

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
 
@@ -16,34 +16,29 @@ from graphbench.schedule.round import Round
 from graphbench.status import Status
 
 
-def measure_all(
-    rounds: Sequence[Round],
-    bench: Bench,
-    *,
-    retakes: bool = True,
-    revise: Callable[[Round], Round | None] = lambda round_: round_,
-) -> None:
-    """Measure graph by graph. Reference answers are computed while nothing is being timed.
+def measure_all(rounds: Sequence[Round], bench: Bench) -> None:
+    timed_out: dict[Hashable, TimedOut] = {}
+    for round_ in with_references_prepared(rounds, bench):
+        cell = id(round_.plan), id(round_.system), round_.workload, *round_.sources
+        records = measure(round_, bench, obstacle=timed_out.get(cell))
+        if all(record.status is Status.TIMEOUT for record in records):
+            # The cell has failed, so waiting as long in every round would tell nothing new.
+            cause = f"it timed out in round {round_.number}, and was not run again"
+            timed_out.setdefault(cell, TimedOut(f"{cause}. Raise --timeout"))
 
-    `revise` may change a round just before it runs, or drop it by returning None.
-    """
+
+def with_references_prepared(rounds: Sequence[Round], bench: Bench) -> Iterator[Round]:
+    """Yield the rounds. Before a graph's first round, compute that graph's reference answers."""
     cases = sum(len(round_.sources) for round_ in rounds)
     arcs = sum(len(round_.sources) * round_.workload.facts.arcs for round_ in rounds)
     bench.observer.planned(cases, arcs)
     for _, group in groupby(rounds, key=lambda round_: id(round_.workload.loaded)):
         on_one_graph = list(group)
-        # The others wait for their turn, since an earlier round's answers may do for them.
+        # Only a workload's first round is prepared now, since its answers may check the later ones.
         firsts = {round_.workload: round_ for round_ in reversed(on_one_graph)}
         with bench.restoring(on_one_graph), bench.stopwatch.paused():
             bench.references.prepare([r for r in on_one_graph if firsts[r.workload] is r])
-        timed_out: dict[Hashable, TimedOut] = {}
-        for round_ in filter(None, map(revise, on_one_graph)):
-            cell = id(round_.plan), id(round_.system), round_.workload, *round_.sources
-            records = measure(round_, bench, retakes=retakes, obstacle=timed_out.get(cell))
-            if all(record.status is Status.TIMEOUT for record in records):
-                # The cell has failed, so waiting as long in every round would tell nothing new.
-                cause = f"it timed out in round {round_.number}, and was not run again"
-                timed_out.setdefault(cell, TimedOut(f"{cause}. Raise --timeout"))
+        yield from on_one_graph
 
 
 def measure(

@@ -9,13 +9,12 @@ import pytest
 from support import TESTS, record
 
 from graphbench import algorithms
-from graphbench.fuzz import search
+from graphbench.fuzz import patience, search
 from graphbench.fuzz.questions import small_questions
 from graphbench.fuzz.trial import Outcome
 from graphbench.graph import fixed_graphs
 from graphbench.graph.check_graphs import CheckSpec
 from graphbench.graph.loading import load_generated
-from graphbench.measure import conformance, patience
 from graphbench.observer import Observer
 from graphbench.plan.plan import Plan
 from graphbench.status import Reason, Status
@@ -145,6 +144,6 @@ def test_a_fixed_graph_is_waited_for_as_long_as_earlier_answers_suggest(monkeypa
 
     def timeout(*elapsed_ms):
         earlier = [record(elapsed_ms=each, build_ms=0) for each in elapsed_ms]
-        return conformance.timeout_for(Plan(timeout=60), record().problem, record().graph, earlier)
+        return patience.timeout_for(Plan(timeout=60), record().problem, record().graph, earlier)
 
     assert (timeout(), timeout(10), timeout(5000), timeout(50_000)) == (60, 6, 20, 60)

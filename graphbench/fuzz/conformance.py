@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from graphbench import algorithms
+from graphbench.fuzz import patience
 from graphbench.graph import fixed_graphs
 from graphbench.graph.check_graphs import CheckSpec
 from graphbench.graph.loading import LoadedGraph, load_generated
-from graphbench.measure import patience
 from graphbench.measure.bench import Bench
-from graphbench.measure.rounds import measure_all
+from graphbench.measure.rounds import measure, with_references_prepared
 from graphbench.measure.workers import ReusedWorkers
 from graphbench.plan.plan import Plan
-from graphbench.results.record import GraphFacts, Record
+from graphbench.results.record import Record
 from graphbench.schedule.loading import load_workloads
 from graphbench.schedule.planning import plan_workloads
 from graphbench.schedule.remaining import Remaining
@@ -34,8 +33,6 @@ _OPTIONAL_ALGORITHMS = (
     "bc:pivots=2",
     "communities:weighted=true:resolution=0.5",
 )
-_LEAST_SHARE_OF_THE_TIMEOUT = 0.1  # so that raising --timeout always helps
-_LEAST_SECONDS = 3
 
 
 def plan(driver: str, chosen: Sequence[str], options: Mapping[str, Any], systems: Systems) -> Plan:
@@ -68,33 +65,29 @@ def fixed_name(record: Record) -> str | None:
     return name if name in fixed_graphs.NAMES else None
 
 
-def measure(plan: Plan, bench: Bench) -> list[str]:
+def run(plan: Plan, bench: Bench) -> list[str]:
     """Run the plan for its verdicts alone: in one worker, and with no retakes.
 
-    It returns the problem of each round that it skipped.
+    After a timeout an algorithm skips the other graphs, since each may cost as much. The result is
+    the problem of each round that was skipped.
     """
     skipped = []
     planned = plan_workloads([plan], bench.systems, bench.observer)
     rounds = Remaining().rounds(planned, load_workloads(planned, bench.observer))
-
-    def revise(round_: Round) -> Round | None:
-        """After a timeout an algorithm skips the other graphs, since each may cost as much."""
-        algorithm = round_.workload.algorithm
-        timeouts = (record for record in bench.records if record.status is Status.TIMEOUT)
-        if any(record.algorithm == algorithm.name for record in timeouts):
-            skipped.append(str(algorithm))
-            return None
-        timeout = timeout_for(plan, str(algorithm), round_.workload.facts, bench.records)
-        command = plan_of(round_).as_command(with_defaults=False)
-        return replace(round_, plan=replace(plan, timeout=timeout, command=command))
-
     with closing(ReusedWorkers(bench.systems.servers)) as bench.workers:
-        measure_all(rounds, bench, retakes=False, revise=revise)
+        for round_ in with_references_prepared(rounds, bench):
+            algorithm, graph = round_.workload.algorithm, round_.workload.facts
+            if algorithm.name in {r.algorithm for r in bench.records if r.status is Status.TIMEOUT}:
+                skipped.append(str(algorithm))
+                continue
+            timeout = patience.timeout_for(plan, str(algorithm), graph, bench.records)
+            limited = replace(plan, timeout=timeout, command=command_for(round_))
+            measure(replace(round_, plan=limited), bench, retakes=False)
     return skipped
 
 
-def plan_of(round_: Round) -> Plan:
-    """The plan with which `run` repeats this round alone."""
+def command_for(round_: Round) -> str:
+    """The `graphbench run` command that repeats this round alone."""
     plan, algorithm = round_.plan, round_.workload.algorithm
     return replace(
         plan,
@@ -103,29 +96,4 @@ def plan_of(round_: Round) -> Plan:
         source=[source for source in round_.sources if source is not None],
         # `run` refuses a seed that has no effect.
         seed=plan.seed if algorithm.takes_seed or algorithm.takes_weights else Plan.seed,
-    )
-
-
-def timeout_for(plan: Plan, problem: str, graph: GraphFacts, records: Sequence[Record]) -> float:
-    """The whole timeout until a problem has been answered, and then what those answers suggest."""
-    answered = [(r.graph, s) for r in records if r.problem == problem and (s := seconds_of(r))]
-    if not answered:
-        return plan.timeout
-    allowed = min(
-        patience.allowance(seconds, _size(graph) / _size(other)) for other, seconds in answered
-    )
-    slowest = max(seconds for _, seconds in answered)  # it may have compiled, and do so again
-    least = max(_LEAST_SECONDS, _LEAST_SHARE_OF_THE_TIMEOUT * plan.timeout)
-    wanted = max(allowed, patience.allowance(slowest), least) * patience.slowdown()
-    return math.ceil(wanted) if wanted < plan.timeout - 1 else plan.timeout
-
-
-def seconds_of(record: Record) -> float | None:
-    """How long a case took to build and to run, or None if it gave no answer."""
-    if record.elapsed_ms is None:
-        return None
-    return (record.elapsed_ms + (record.build_ms or 0)) / 1e3
-
-
-def _size(graph: GraphFacts) -> int:
-    return graph.vertices + graph.arcs
+    ).as_command(with_defaults=False)
