@@ -33,14 +33,14 @@ class Check:
     """The bench gets a record of each case on a fixed graph, and one of each finding."""
 
     def __init__(self, plan: Plan, options: CheckOptions, bench: Bench) -> None:
-        self._plan, self._options, self._bench = plan, options, bench
+        self.plan, self.options, self._bench = plan, options, bench
         self.coverage: dict[str, Coverage] = {}  # by algorithm. It grows while the search runs
         self.earlier_calls: dict[str, Sequence[int | None]] = {}  # by the id of a finding's record
         self.cut_short: list[str] = []  # the problems that skipped fixed graphs after a timeout
         self.not_searched: list[str] = []
 
     def run(self) -> None:
-        plan, options, bench = self._plan, self._options, self._bench
+        plan, options, bench = self.plan, self.options, self._bench
         self.cut_short = conformance.run(plan, bench)
         on_fixed_graphs = list(bench.records)
         [system] = bench.systems.named(plan, plan.settings)
@@ -75,7 +75,7 @@ class Check:
         # `run` takes each source once, so it makes up the number of calls by repeating them.
         sources = [*dict.fromkeys(s for s in trial.earlier if s != trial.source), trial.source]
         runs = math.ceil((len(trial.earlier) + 1) / len(sources))
-        plan = replace(self._plan, seed=trial.seed, warmup=0, runs=runs)
+        plan = replace(self.plan, seed=trial.seed, warmup=0, runs=runs)
         round_ = Round(plan, workload, tester.system, sources, 1)
         round_ = replace(round_, plan=replace(plan, command=conformance.command_for(round_)))
         detail = outcome.detail
@@ -91,13 +91,13 @@ class Check:
 
     def _replayed(self, records: Sequence[Record], tester: Tester) -> Iterator[Finding]:
         """Run the first case again of each kind that failed on the fixed graphs."""
-        algorithms = {str(algorithm): algorithm for algorithm in self._plan.chosen_algorithms}
+        algorithms = {str(algorithm): algorithm for algorithm in self.plan.chosen_algorithms}
         # A build that failed its probe is `wrong` even on the graphs that it gets right.
         failures = [r for r in records if r.status in FINDINGS and r.reason != Reason.FAILED_PROBE]
         for record in {(r.algorithm, r.status, r.reason): r for r in reversed(failures)}.values():
             spec, source = CheckSpec.parse(record.graph.name), int(record.source or 0)
-            timeout = patience.timeout_for(self._plan, record.problem, record.graph, records)
-            for question in ask(algorithms[record.problem], spec, [source] * 2, self._plan.seed):
+            timeout = patience.timeout_for(self.plan, record.problem, record.graph, records)
+            for question in ask(algorithms[record.problem], spec, [source] * 2, self.plan.seed):
                 outcome = tester.run(question.trial, timeout)
                 if outcome.is_finding:
                     yield Finding(question, outcome, timeout)
@@ -119,7 +119,7 @@ class Check:
             folder = output / (f"{name}-{names.count(name)}" if names.count(name) > 1 else name)
             bug_report.require_writable(folder)
             small = shrink(trial, outcome, tester, _SECONDS_TO_SHRINK, finding.timeout, observer)
-            threads = self._plan.resources.threads
+            threads = self.plan.resources.threads
             report = bug_report.write_shrunk(folder, tester.system, small, threads)
             observer.note(
                 " ".join([f"Wrote {report}, with {size_of(small.trial)}.", *small.remarks])
