@@ -67,7 +67,7 @@ def shrink(
             # The outcome's detail is left out, since its vertex numbers are not the file's ids.
             display.note(f"{system.name} {FINDINGS[outcome.status]} on {shrinking.size_of(trial)}.")
             shrunk = shrinking.shrink(trial, outcome, tester, budget_s, plan.timeout, display)
-        report = bug_report.write_shrunk(folder, system, shrunk, plan.threads)
+        report = bug_report.write(folder, system, shrunk, plan.resources.threads)
     _print_result(shrunk, report, as_json=as_json)
     raise typer.Exit(exit_codes.INTERRUPTED if shrunk.ending == "interrupted" else 0)
 

@@ -120,7 +120,7 @@ class Check:
             bug_report.require_writable(folder)
             small = shrink(trial, outcome, tester, _SECONDS_TO_SHRINK, finding.timeout, observer)
             threads = self.plan.resources.threads
-            report = bug_report.write_shrunk(folder, tester.system, small, threads)
+            report = bug_report.write(folder, tester.system, small, threads)
             observer.note(
                 " ".join([f"Wrote {report}, with {size_of(small.trial)}.", *small.remarks])
             )

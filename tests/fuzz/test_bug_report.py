@@ -21,6 +21,7 @@ from graphbench.errors import InputError
 from graphbench.fuzz import bug_report
 from graphbench.fuzz import tester as testing
 from graphbench.fuzz.bug_report import picture
+from graphbench.fuzz.shrink import Shrunk
 from graphbench.fuzz.trial import Outcome, Trial, view
 from graphbench.graph import csr
 from graphbench.graph.canonical import Graph
@@ -76,10 +77,15 @@ def tester_of():
         yield make
 
 
+def write(folder, system, trial, outcome, failed=1, tried=1):
+    shrunk = Shrunk(trial, outcome, failed, tried, 0, "finished", "")
+    return bug_report.write(folder, system, shrunk, threads=1)
+
+
 def report(tester, trial, **options):
     with tester:
         outcome = tester.run(trial, 30)
-    bug_report.write(FOLDER, tester.system, trial, outcome, **options)
+    write(FOLDER, tester.system, trial, outcome, **options)
     return outcome
 
 
@@ -128,7 +134,7 @@ def test_every_example_gives_its_drivers_answer(driver, tester_of, monkeypatch, 
             outcome = tester.run(trial, 30)
             if outcome.status is Status.UNSUPPORTED:
                 continue
-            bug_report.write(FOLDER, tester.system, trial, outcome)
+            write(FOLDER, tester.system, trial, outcome)
             is_our_code = driver == "scipy" and algorithm.name in OUR_CODE_ON_SCIPY
             found = found_by_script(monkeypatch, may_import_graphbench=is_our_code)
             ours, theirs = (
@@ -198,7 +204,7 @@ def test_a_programs_own_objection_and_output_are_shown(tester_of):
     trial = trial_of("bfs", small())
     found = Answer(reached=6, objection="its verifier objects")
     outcome = Outcome(Status.WRONG, detail=found.objection, found=found)
-    page = bug_report.write(FOLDER, tester_of("scipy").system, trial, outcome).read_text()
+    page = write(FOLDER, tester_of("scipy").system, trial, outcome).read_text()
     assert page.count("reached 6") == 1
     assert found.objection in page.partition("reached 6")[2]
     assert found.objection in (FOLDER / "found.txt").read_text()
@@ -243,15 +249,15 @@ def test_only_the_wrong_vertices_are_marked(tester_of):
     expected = trial.algorithm.solve(trial.case)
     found = expected * (1 + 1e-16) + [0, 0, 0, 1, 0, np.nan]
     outcome = Outcome(Status.WRONG, found=Answer(values=found), expected=expected)
-    page = bug_report.write(FOLDER, tester_of("scipy").system, trial, outcome)
+    page = write(FOLDER, tester_of("scipy").system, trial, outcome)
     assert re.findall(r"(?m)^\| (\d) .*wrong", page.read_text()) == ["3", "5"]
 
 
 def test_a_report_replaces_an_earlier_one_and_no_other_file(tester_of):
     system, hang = tester_of("scipy").system, Outcome(Status.TIMEOUT)
-    bug_report.write(FOLDER, system, trial_of("bfs", small()), hang)
+    write(FOLDER, system, trial_of("bfs", small()), hang)
     (FOLDER / "notes.txt").write_text("mine")
-    bug_report.write(FOLDER, system, trial_of("bfs", large(directed=True)), hang)
+    write(FOLDER, system, trial_of("bfs", large(directed=True)), hang)
     assert (FOLDER / "notes.txt").read_text() == "mine"
     assert not (FOLDER / "graph.png").exists()
 
@@ -259,5 +265,5 @@ def test_a_report_replaces_an_earlier_one_and_no_other_file(tester_of):
     before = {file: file.read_bytes() for file in FOLDER.iterdir()}
     for folder in FOLDER, FOLDER / "notes.txt":
         with pytest.raises(InputError):
-            bug_report.write(folder, system, trial_of("bfs", small()), hang)
+            write(folder, system, trial_of("bfs", small()), hang)
     assert {file: file.read_bytes() for file in FOLDER.iterdir()} == before

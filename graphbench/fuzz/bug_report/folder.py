@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
-from graphbench import cores
 from graphbench.driver import Problem
 from graphbench.errors import InputError
 from graphbench.failures import Failure
@@ -17,7 +15,7 @@ from graphbench.fuzz.bug_report.command import commands
 from graphbench.fuzz.bug_report.page import Page
 from graphbench.fuzz.bug_report.script import MOST_EDGES_SHOWN, script
 from graphbench.fuzz.shrink import Shrunk
-from graphbench.fuzz.trial import Outcome, Trial
+from graphbench.fuzz.trial import Trial
 from graphbench.graph.writers import WRITERS
 from graphbench.systems.program_command import PIVOTS_FILE
 from graphbench.systems.system import System
@@ -33,26 +31,10 @@ _FILE_LIST = "<!-- graphbench wrote: {} -->"
 _EXIT_STATUS = "# The exit status does not show the fault. Compare what it gives with report.md."
 
 
-def write_shrunk(folder: Path, system: System, shrunk: Shrunk, threads: int | None) -> Path:
-    trial, outcome = shrunk.trial, shrunk.outcome
-    return write(
-        folder, system, trial, outcome, shrunk.failed, shrunk.tried, threads, shrunk.remarks
-    )
-
-
-def write(
-    folder: Path,
-    system: System,
-    trial: Trial,
-    outcome: Outcome,
-    failed: int = 1,
-    tried: int = 1,
-    threads: int | None = None,
-    remarks: Sequence[str] = (),
-) -> Path:
+def write(folder: Path, system: System, shrunk: Shrunk, threads: int) -> Path:
     """Write the folder, in place of any earlier report there, and return the path of its page."""
     earlier = require_writable(folder)
-    page = Page(system, trial, outcome, failed, tried, threads or cores.usable(), remarks)
+    page, trial = Page(system, shrunk, threads), shrunk.trial
     with replacing(folder / _REPORT) as report:
         draft = report.parent
         problem = _write_problem(draft, system, trial)

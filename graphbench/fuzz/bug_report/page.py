@@ -15,9 +15,9 @@ from graphbench.algorithms.case import all_digits
 from graphbench.algorithms.own import definition_of
 from graphbench.fuzz.bug_report import answers
 from graphbench.fuzz.bug_report.script import MOST_EDGES_SHOWN
-from graphbench.fuzz.shrink import size_of
+from graphbench.fuzz.shrink import Shrunk, size_of
 from graphbench.fuzz.tester import PLAIN
-from graphbench.fuzz.trial import FINDINGS, Outcome, Trial
+from graphbench.fuzz.trial import FINDINGS
 from graphbench.report.formats.markdown import escape
 from graphbench.report.privacy import Redactor
 from graphbench.systems.system import System
@@ -32,16 +32,13 @@ _MOST_LINES_OF_OUTPUT = 30
 @dataclass
 class Page:
     system: System
-    trial: Trial
-    outcome: Outcome
-    failed: int
-    tried: int
+    shrunk: Shrunk
     threads: int
-    remarks: Sequence[str] = ()
     code: str = ""  # that repeats the failure
     needs: list[str] = field(default_factory=list)  # what that code needs, beside the system
 
     def __post_init__(self) -> None:
+        self.trial, self.outcome = self.shrunk.trial, self.shrunk.outcome
         self._redactor = Redactor()
         self.expected = answers.expected_result(self.trial, self.outcome)
         self.rows = answers.rows(self.trial, self.outcome.found, self.expected)
@@ -76,15 +73,16 @@ class Page:
         fault = FINDINGS.get(self.outcome.status, "fails")
         start = "" if trial.source is None else f" from vertex {trial.source}"
         after = f", after {counted(len(trial.earlier), 'earlier call')}" if trial.earlier else ""
-        often = f"It failed in {self.failed:,} of {counted(self.tried, 'try', 'tries')}"
-        if self.failed < self.tried:
+        failed, tried = self.shrunk.failed, self.shrunk.tried
+        often = f"It failed in {failed:,} of {counted(tried, 'try', 'tries')}"
+        if failed < tried:
             often += ", so it may take several to see it"
         return [
             f"# {escape(trial.algorithm.title)}: {name} {fault} on a graph of {size_of(trial)}",
             f"{escape(self.public(self.system.name))} {fault} for "
             f"{escape(str(trial.algorithm))}{start}{after}: "
             f"{escape(self.detail.rstrip('.'))}.",
-            " ".join([f"{often}.", *self.remarks]),
+            " ".join([f"{often}.", *self.shrunk.remarks]),
         ]
 
     def _definition(self) -> list[str]:
