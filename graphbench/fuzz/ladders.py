@@ -57,11 +57,9 @@ class Ladder:
     @property
     def likely_seconds(self) -> float:
         """How long the next rung will take, if time grows as it did: linearly to quadratically."""
-        if not self.climbed:
-            return 0
-        (work_before, before), (work, seconds) = self.climbed[-2:][0], self.climbed[-1]
-        if len(self.climbed) == 1:  # a first rung's time is mostly overhead, and does not grow
-            return seconds
+        if len(self.climbed) < 2:  # a first rung's time is mostly overhead, and does not grow
+            return self.climbed[0][1] if self.climbed else 0
+        (work_before, before), (work, seconds) = self.climbed[-2:]
         exponent = math.log(seconds / before, work / work_before) if work > work_before else 1
         return seconds * math.pow(self.growth, min(2, max(1, exponent)))
 

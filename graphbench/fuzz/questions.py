@@ -79,9 +79,10 @@ def small_questions(variants: Sequence[Algorithm], random: Random) -> Iterator[Q
         sources = random.sample(range(vertices), calls)
         if number % _GRAPHS_BETWEEN_MANY_CALLS == _GRAPHS_BETWEEN_MANY_CALLS // 2:
             sources += random.choices(range(vertices), k=_MANY_CALLS - calls)
-        # Without sources, a repeat is half the work, so most graphs go without.
+        # For a problem without a source, repeats would be most of the calls, so few graphs get any.
         is_repeated = algorithm.takes_source or number % 4 == 0
-        yield from ask(algorithm, spec, sources + sources[:1] * 2 * is_repeated)
+        repeats = [sources[0]] * 2 if is_repeated else []
+        yield from ask(algorithm, spec, sources + repeats)
         if is_repeated:
             renumbered = replace(spec, order="given" if spec.order == "shuffled" else "shuffled")
             place = spec.numbers(vertices).tolist().index(sources[0])

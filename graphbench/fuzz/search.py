@@ -47,7 +47,6 @@ class Coverage:
     """What was tried of one algorithm, with any of its parameters."""
 
     statuses: Counter[Status] = field(default_factory=Counter)
-    small_graphs: int = 0
     small_cases: int = 0
     small_seconds: float = 0
     passed: dict[str, int] = field(default_factory=dict)  # the largest size of each threshold
@@ -141,7 +140,6 @@ class Search:
             before, began = self._spent, self._tester.clock()
             for place, question in enumerate(questions[name], 1):
                 outcome = self._try(question)
-                covered.small_graphs += not question.trial.earlier
                 covered.small_cases += 1
                 if place == _TURN or outcome.is_finding or self._is_over:
                     break

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -74,9 +73,9 @@ class Tester:
             return Outcome(failure.status, failure.reason, str(failure), frames=failure.frames)
         return replace(self._judge(trial, answer, timeout), output=self._caller.output)
 
-    def expected(self, trial: Trial, timeout: float = 0) -> Vector | None:
+    def expected(self, trial: Trial) -> Vector | None:
         """The right result, for a trial whose outcome has none because it gave no answer."""
-        return next((result for _, result in self._results(trial, timeout)), None)
+        return next((result for _, result in self._results(trial, timeout=0)), None)
 
     @np.errstate(all="ignore")  # a wrong answer may hold anything
     def _judge(self, trial: Trial, answer: Answer, timeout: float) -> Outcome:
@@ -126,8 +125,9 @@ class Tester:
         if definition := definition_of(trial.algorithm):
             names = [definition.reference]
         else:
-            offered = _offered((trial.graph.vertices + trial.graph.arcs).bit_length())
-            names = [name for name in offered if name != self.system.family]
+            # The size is rounded up, so that the ranking is cached: it takes longer than a trial.
+            size = 2 ** (trial.graph.vertices + trial.graph.arcs).bit_length()
+            names = [name for name in registry.references(size) if name != self.system.family]
         for name in names:
             if name not in self._references:
                 [system] = self._systems.named(self._plan, [name])
@@ -135,12 +135,6 @@ class Tester:
                 servers = self._systems.servers
                 self._references[name] = Caller(system, servers, resources, REFERENCE_TOLERANCE)
             yield name, self._references[name]
-
-
-@cache
-def _offered(size_bits: int) -> list[str]:
-    """Reading the entry points takes longer than a small trial does."""
-    return registry.references(2**size_bits)
 
 
 def _outcome(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import Any
 import psutil
 import pynvml
 
+from graphbench import cores
 from graphbench.observer import Observer
 from graphbench.results.record import BUSY_CORES
 from graphbench.text import listed
@@ -90,7 +90,7 @@ def _ask(query: Callable[..., Any], *arguments: object) -> Any:
 def _busy_cores() -> float:
     """How many cores' worth of other work runs on the cores that this process may use."""
     loads = psutil.cpu_percent(_SAMPLE_SECONDS, percpu=True)
-    ours = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(len(loads))
+    ours = cores.allowed()
     return round(sum(load for core, load in enumerate(loads) if core in ours) / 100, 1)
 
 
