@@ -45,11 +45,11 @@ def check(
             exit_codes.on_early_end(),
             Display(is_brief=True) as display,
             open_bench("run", None, display) as bench,
-            stoppable(bench.records),
         ):
             plan = conformance.plan(driver, chosen.algorithms, values, bench.systems)
             checking = Check(plan, chosen, bench)
-            checking.run()
+            with stoppable(bench.records):
+                checking.run()
         records = bench.records
         exit_code = exit_codes.for_records(records, has_named_drivers=True)
         verdict = check_output.verdict(records, exit_code)
