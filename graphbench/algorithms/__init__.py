@@ -1,7 +1,7 @@
 """The algorithms, and finding one by its name.
 
 Each has one module here, with its definition, its check and its summary. It subclasses one of the
-kinds of answer in answer_kinds.py, and needs no registration. base.py has the steps of every check.
+kinds of answer in answer_kinds.py, and needs no registration. judging.py checks every answer.
 """
 
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""What an algorithm defines, and the steps by which every answer is judged.
+"""What an algorithm defines. judging.py has the steps by which every answer is then judged.
 
 An *answer* is what a driver gives, and may reveal only a part. A *result* is a complete solution,
 as one vector in a standard form. `expected` is always the result that is taken to be right.
@@ -6,31 +6,28 @@ as one vector in a standard form. `expected` is always the result that is taken 
 
 from __future__ import annotations
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from graphbench.algorithms.case import ONE_VERTEX, Case, all_digits, format_value, malformation
-from graphbench.algorithms.printed_rounding import MOST_LOST_IN_PRINT, Readings, undecided
+from graphbench.algorithms.case import ONE_VERTEX, Case, all_digits, malformation
+from graphbench.algorithms.printed_rounding import Readings
 from graphbench.algorithms.slips import Slip
 from graphbench.algorithms.verdict import Verdict
-from graphbench.answer import TOLERANCE, Answer, Figure, Vector
+from graphbench.answer import TOLERANCE, Answer, Vector
 from graphbench.call import Call
 from graphbench.graph.canonical import Graph
 from graphbench.graph.stored import StoredGraph
-from graphbench.status import Reason, Status
-from graphbench.text import join_pairs, joined, listed
+from graphbench.text import join_pairs
 
 Params = dict[str, bool | int | float | str]
 Summary = dict[str, float | None]
 
 # A figure may add up many rounded values, so it is allowed at least this relative error.
 _FIGURE_TOLERANCE = {"float64": 1e-8, "float32": 1e-3}
-_FLOAT32_HINT = 'float32 would explain that: if it computes in it, declare precision = "float32"'
 
 
 @dataclass(frozen=True)
@@ -191,6 +188,14 @@ class Algorithm(ABC):
     def readings(self, case: Case, answer: Answer, expected: Vector) -> Readings:
         """Work out the best and the worst that a system may have computed before it printed."""
 
+    def best_reading(self, case: Case, answer: Answer, expected: Vector) -> Answer:
+        """Move each printed number as near to `expected` as its interval allows."""
+        return self.readings(case, answer, expected).best if answer.is_rounded_in_print else answer
+
+    def agree(self, case: Case, result: Vector, expected: Vector) -> bool:
+        """Say whether two results are the same, within the tolerance."""
+        return not self.compare(case, self.from_file(Answer(values=result)), expected).is_wrong
+
     def lines(self, case: Case, answer: Answer) -> Iterator[str]:
         """Yield the `id value` lines of a file for --answers. A label is written as an id."""
         result = self.whole(answer, case.graph)
@@ -228,122 +233,3 @@ class Algorithm(ABC):
     def is_evidence(self, name: str, right: float) -> bool:
         """Say whether a system has to solve the problem to get this figure right."""
         return True
-
-    # Judging, which is the same for every algorithm
-
-    def agree(self, case: Case, result: Vector, expected: Vector) -> bool:
-        return not self.compare(case, self.from_file(Answer(values=result)), expected).is_wrong
-
-    @np.errstate(all="ignore")  # a wrong answer may hold anything
-    def judge(self, case: Case, answer: Answer, expected: Vector | None) -> Verdict:
-        """Check an answer, and then allow for what the system says about itself."""
-        verdict = self._check(case, answer, expected)
-        if not verdict.is_wrong and not answer.objection:
-            return verdict
-        if expected is not None and answer.limit < math.inf:
-            excess = self.overflow(case, answer, np.asarray(expected))
-            if excess:
-                return Verdict(Status.UNSUPPORTED, excess, Reason.OVERFLOW)
-        if not verdict.is_wrong:
-            verdict = replace(
-                verdict, status=Status.WRONG, detail="", reason=Reason.FAILED_OWN_CHECK
-            )
-        suspect = "" if verdict.names_slip else answer.suspect
-        return replace(
-            verdict,
-            detail=joined(verdict.detail, answer.objection, suspect),
-            is_disagreement=verdict.is_disagreement and not answer.objection,
-        )
-
-    def _check(self, case: Case, answer: Answer, expected: Vector | None) -> Verdict:
-        if fault := self.malformation(case, answer):
-            return Verdict(Status.WRONG, fault, Reason.MALFORMED)
-        is_whole = self.whole(answer, case.graph) is not None
-        has_numbers = is_whole or answer.numbers.size > 0
-        if not has_numbers and not answer.figures:
-            return Verdict(Status.UNCHECKED, "the driver gave no answer to check", Reason.NO_ANSWER)
-        variant = self.solve_variant(case, answer)
-        if variant is not None:
-            expected = variant
-        if expected is None:
-            return Verdict(Status.UNCHECKED)
-
-        verdict = self._check_figures(case, answer, expected)
-        if has_numbers and not verdict.is_wrong:
-            verdict = self._compare_printed(case, answer, expected)
-            if verdict.is_wrong:
-                verdict = self._explain(verdict, case, answer, expected)
-            elif verdict.status.ranked and not is_whole:
-                extent = f"the {answer.numbers.size:,} values revealed, of {len(case.ids):,}, match"
-                verdict = Verdict(Status.PARTIAL, extent, Reason.PART_REVEALED)
-        if verdict.reason is Reason.PART_REVEALED:
-            verdict = replace(verdict, detail=joined(verdict.detail, answer.assurance))
-        is_variant = variant is not None
-        is_disagreement = verdict.is_wrong and not is_variant
-        return replace(verdict, is_variant=is_variant, is_disagreement=is_disagreement)
-
-    def _check_figures(self, case: Case, answer: Answer, expected: Vector) -> Verdict:
-        """Judge an answer by its figures alone, which make it `partial` at best."""
-        summary = self.expected_figures(case, expected) if answer.figures else {}
-        pairs = [(f, summary[f.name] or 0) for f in answer.figures if f.name in summary]
-
-        def is_off(figure: Figure, right: float, answer: Answer) -> bool:
-            allowance = self.figure_allowance(case, answer, figure.name, right)
-            return not abs(figure.value - right) <= figure.print_error + allowance
-
-        for figure, right in pairs:
-            if is_off(figure, right, answer):
-                fault = (
-                    f"it prints {figure.value:.15g} for {figure.name}, "
-                    f"expected {format_value(right)}"
-                )
-                as_float32 = replace(answer, precision="float32")
-                if not any(is_off(*pair, as_float32) for pair in pairs):
-                    fault = joined(fault, _FLOAT32_HINT)
-                return Verdict(Status.WRONG, fault)
-
-        names = listed(dict.fromkeys(figure.name for figure in answer.figures)) if summary else ""
-        revealed = f"all that is revealed is what it prints ({names})"
-        for figure, right in pairs:
-            lost = min(abs(figure.value - right), figure.print_error)
-            if self.is_evidence(figure.name, right) and lost <= MOST_LOST_IN_PRINT * abs(right):
-                return Verdict(
-                    Status.PARTIAL, f"{revealed}, and that matches", Reason.PART_REVEALED
-                )
-        detail = (
-            f"{revealed}, and a wrong answer could print the same. Have it write {{answer}}, or "
-            "print more figures or more digits"
-        )
-        return Verdict(Status.UNCHECKED, detail, Reason.TOO_LITTLE_REVEALED)
-
-    def _compare_printed(self, case: Case, answer: Answer, expected: Vector) -> Verdict:
-        """Compare, with each printed number standing for an interval. See printed_rounding.py."""
-        if not answer.is_rounded_in_print:
-            return self.compare(case, answer, expected)
-        readings = self.readings(case, answer, expected)
-        at_best = self.compare(case, readings.best, expected)
-        if at_best.is_wrong:
-            as_shown = self.compare(case, readings.shown, expected)
-            return as_shown if as_shown.is_wrong else at_best
-        at_worst = self.compare(case, readings.worst, expected)
-        return undecided(answer, readings) if at_worst.is_wrong else at_worst
-
-    def best_reading(self, case: Case, answer: Answer, expected: Vector) -> Answer:
-        """Move each printed number as near to `expected` as its interval allows."""
-        return self.readings(case, answer, expected).best if answer.is_rounded_in_print else answer
-
-    def _explain(self, wrong: Verdict, case: Case, answer: Answer, expected: Vector) -> Verdict:
-        """Add the simplest cause that would give this very answer, if there is one."""
-        in_float32 = wrong
-        if self.is_rounded and answer.precision == "float64":
-            in_float32 = self._compare_printed(case, replace(answer, precision="float32"), expected)
-        if in_float32.status is not Status.VERIFIED:
-            for words, slipped in self.slips(case, answer, expected):
-                if np.array_equal(slipped, expected):
-                    continue
-                if self.matches_slip(case, self.best_reading(case, answer, slipped), slipped):
-                    detail = joined(wrong.detail, f"it is as if {words}")
-                    return replace(wrong, detail=detail, names_slip=True)
-        if in_float32.is_wrong:
-            return wrong
-        return replace(wrong, detail=joined(wrong.detail, _FLOAT32_HINT))

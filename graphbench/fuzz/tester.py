@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from graphbench.algorithms import judging
 from graphbench.algorithms.components import Components
 from graphbench.algorithms.own import definition_of
 from graphbench.algorithms.power_iteration import REFERENCE_TOLERANCE
@@ -85,7 +86,7 @@ class Tester:
         is_beyond_dispute = algorithm.has_certificate or definition_of(algorithm)
         differing: list[tuple[str, Vector]] = []
         for name, expected in self._results(trial, timeout):
-            verdict = algorithm.judge(case, answer, expected)
+            verdict = judging.judge(algorithm, case, answer, expected)
             if is_beyond_dispute or not verdict.is_disagreement:
                 return _outcome(verdict, answer, expected, name)
             for other, result in differing:
@@ -93,7 +94,7 @@ class Tester:
                     return _outcome(verdict, answer, expected, f"{other} and {name}")
             differing.append((name, expected))
         if not differing:
-            return _outcome(algorithm.judge(case, answer, None), answer)
+            return _outcome(judging.judge(algorithm, case, answer, None), answer)
         detail = f"it differs from {differing[0][0]}, but no two implementations agree"
         return Outcome(Status.UNCHECKED, Reason.DISPUTED, detail, answer)
 
@@ -113,12 +114,9 @@ class Tester:
             with suppress(Failure):
                 seconds = max(timeout, _LEAST_REFERENCE_SECONDS)
                 answer = caller.answer(replace(trial, earlier=()), seconds)
-                if answer.is_exact and not (
-                    algorithm.malformation(case, answer) or answer.objection
-                ):
-                    result = algorithm.whole(answer, trial.graph)
-                    if result is not None and not algorithm.refute(case, result):
-                        yield name, result
+                result, _ = judging.as_reference(algorithm, case, answer)
+                if result is not None:
+                    yield name, result
 
     def _reference_callers(self, trial: Trial) -> Iterator[tuple[str, Caller]]:
         """No driver checks itself, except the one whose answer defines a user's problem."""

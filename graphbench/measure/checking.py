@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from graphbench.algorithms import judging
 from graphbench.algorithms.verdict import Verdict
 from graphbench.driver import Answer, Measurement, Unsupported
 from graphbench.graph import cache
@@ -86,7 +87,7 @@ class AnswerChecks:
             expected = reference.expected(source)
         else:
             reference = Reference(CERTIFICATE)
-        verdict = algorithm.judge(case, answer, expected)
+        verdict = judging.judge(algorithm, case, answer, expected)
         if verdict.is_disagreement and not (
             algorithm.has_certificate or reference.is_beyond_dispute
         ):
@@ -136,7 +137,7 @@ class AnswerChecks:
             agreeing = [r.name for r in asked if algorithm.agree(case, result, r.result(source))]
             final = verdict
             if reference.name not in agreeing:
-                final = algorithm.judge(case, answer, result)
+                final = judging.judge(algorithm, case, answer, result)
                 if final.status.ranked:
                     agreeing.append(self._system.name)
             if not agreeing:

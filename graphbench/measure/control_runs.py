@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
+from graphbench.algorithms import judging
 from graphbench.algorithms.base import Algorithm
 from graphbench.driver import Failure, Measurement
 from graphbench.failures import Mistimed
@@ -193,7 +194,7 @@ class Control:
         algorithm, case = self._suspect.algorithm, self.workload.case(source)
         answer = algorithm.resolved(case, measurement.answer)
         expected = algorithm.solve(case) if algorithm.has_plain_solution else None
-        return not algorithm.judge(case, answer, expected).is_wrong
+        return not judging.judge(algorithm, case, answer, expected).is_wrong
 
 
 def find_fault(suspect: Suspect, *, is_cold: bool) -> Mistimed | None:

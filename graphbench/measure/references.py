@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from graphbench.algorithms import judging
 from graphbench.algorithms.own import definition_of
 from graphbench.algorithms.power_iteration import REFERENCE_TOLERANCE
 from graphbench.answer import Answer, Vector
@@ -253,14 +254,12 @@ class References:
         worker.prepare(workload.packed_for(system, REFERENCE_TOLERANCE), timeout)
         for source in [s for s in workload.sources if s not in reference.files]:
             answer = worker.measure(source, 0, 1, timeout).answer
-            case = workload.case(source)
-            flaw = joined(algorithm.malformation(case, answer), answer.objection)
-            result = None if flaw else algorithm.whole(answer, workload.graph)
-            if not flaw and (result is None or not answer.is_exact):
-                raise Unsupported("a reference has to give the whole answer, in float64, unrounded")
-            if result is None or (flaw := algorithm.refute(case, result)):
+            result, flaw = judging.as_reference(algorithm, workload.case(source), answer)
+            if flaw:
                 self.discredit(round_, reference, f"its own answer fails a check ({flaw})")
                 return
+            if result is None:
+                raise Unsupported("a reference has to give the whole answer, in float64, unrounded")
             entry = cache.obtain(_folder(system, workload, source), partial(_save, result))
             reference.files[source] = entry.folder / _FILE
 

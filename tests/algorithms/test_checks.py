@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support import edge_lists, graph_of
 
 from graphbench import algorithms
+from graphbench.algorithms import judging
 from graphbench.algorithms.case import Case
 from graphbench.driver import Answer, StoppingRule
 from graphbench.graph.ids import VertexIds
@@ -22,7 +23,7 @@ DEPTHS = np.array([0, 1, 2, INF])
 
 def judge(algorithm, graph, expected, **answer):
     case = Case(graph, VertexIds(range(1, graph.vertices + 1)), 0)
-    return algorithms.named(algorithm).judge(case, Answer(**answer), expected)
+    return judging.judge(algorithms.named(algorithm), case, Answer(**answer), expected)
 
 
 def numbers_in(text):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support import edge_lists, graph_of, networkx_of
 
 from graphbench import algorithms
+from graphbench.algorithms import judging
 from graphbench.algorithms.case import Case
 from graphbench.driver import Answer, Figure
 from graphbench.graph.ids import VertexIds
@@ -51,7 +52,7 @@ def test_only_the_right_core_numbers_pass_the_certificate(listed, data):
 def test_strong_components_agree_with_networkx(listed):
     scc, case = case_of("scc", graph_of(*listed, directed=True))
     labels = labels_of(nx.strongly_connected_components(networkx_of(case.graph)))
-    assert scc.judge(case, Answer(values=labels), scc.solve(case)).status == "verified"
+    assert judging.judge(scc, case, Answer(values=labels), scc.solve(case)).status == "verified"
 
 
 @given(edge_lists(), st.sampled_from([0, -3]))
@@ -61,12 +62,12 @@ def test_any_lightest_forest_passes_and_no_other(listed, shift):
     msf, case = case_of("msf", replace(graph, weights=np.floor(graph.weights) + shift))
     expected, edges = msf.solve(case), forest_of(case.graph)
     both_ways = Answer(edges=np.vstack([edges, edges[:, ::-1]]))
-    assert msf.judge(case, both_ways, expected).status == "verified"
+    assert judging.judge(msf, case, both_ways, expected).status == "verified"
     assert not msf.refute(case, msf.whole(both_ways, case.graph))
-    assert msf.judge(case, Answer(edges=edges[1:]), expected).is_wrong
+    assert judging.judge(msf, case, Answer(edges=edges[1:]), expected).is_wrong
     heaviest = Answer(edges=forest_of(case.graph, nx.maximum_spanning_edges))
     summary = msf.summarize(case, msf.whole(heaviest, case.graph))
-    assert msf.judge(case, heaviest, expected).is_wrong == (
+    assert judging.judge(msf, case, heaviest, expected).is_wrong == (
         summary != msf.summarize(case, expected)
     )
 
@@ -76,14 +77,19 @@ def test_any_lightest_forest_passes_and_no_other(listed, shift):
 )
 def test_edges_that_are_not_the_graphs_are_malformed(edges):
     msf, case = case_of("msf")
-    assert msf.judge(case, Answer(edges=np.array(edges)), msf.solve(case)).reason == "malformed"
+    assert (
+        judging.judge(msf, case, Answer(edges=np.array(edges)), msf.solve(case)).reason
+        == "malformed"
+    )
 
 
 def test_a_forest_may_be_given_as_parents_or_by_its_weight():
     msf, case = case_of("msf", graph_of(4, [(0, 1, 1), (1, 2, 2), (0, 2, 5)], directed=False))
 
     def status(**answer):
-        return msf.judge(case, msf.resolved(case, Answer(**answer)), msf.solve(case)).status
+        return judging.judge(
+            msf, case, msf.resolved(case, Answer(**answer)), msf.solve(case)
+        ).status
 
     assert status(parents=np.array([0, 0, 1, -1])) == "verified"
     assert status(parents=np.array([0, 0, 0, -1])) == "wrong"
@@ -101,7 +107,9 @@ def test_each_usual_slip_is_wrong_and_named(name):
     slips = [slip for _, slip in algorithm.slips(case, right, expected)]
     assert len(slips) >= 3
     for slipped in slips:
-        verdict = algorithm.judge(case, algorithm.from_file(Answer(values=slipped)), expected)
+        verdict = judging.judge(
+            algorithm, case, algorithm.from_file(Answer(values=slipped)), expected
+        )
         assert verdict.is_wrong
         assert verdict.names_slip
 
@@ -122,7 +130,7 @@ def test_modularity_is_worked_out_and_a_false_claim_is_wrong(listed, weighted, r
     }
     for claim, status in ((modularity, "verified"), (modularity + 0.001, "wrong")):
         answer = Answer(values=labels, figures=(Figure("modularity", claim),))
-        assert communities.judge(case, answer, None).status == status
+        assert judging.judge(communities, case, answer, None).status == status
 
 
 def test_communities_have_to_cover_every_vertex():
@@ -131,6 +139,6 @@ def test_communities_have_to_cover_every_vertex():
         Answer(values=np.append(np.zeros(59), np.inf)),
         Answer(values=np.zeros(59), vertices=np.arange(59)),
     ):
-        assert communities.judge(case, answer, None).reason == "malformed"
+        assert judging.judge(communities, case, answer, None).reason == "malformed"
     claim_alone = Answer(figures=(Figure("modularity", 0.9),))
-    assert communities.judge(case, claim_alone, None).status == "unchecked"
+    assert judging.judge(communities, case, claim_alone, None).status == "unchecked"

@@ -8,6 +8,7 @@ import pytest
 from support import graph_of
 
 from graphbench import algorithms
+from graphbench.algorithms import judging
 from graphbench.algorithms.answer_kinds import Number, Partition, Values
 from graphbench.algorithms.case import Case
 from graphbench.answer import Answer, Figure
@@ -38,7 +39,7 @@ class Assortativity(Number):
 
 
 def status(algorithm, expected, **answer):
-    return algorithm.judge(CASE, Answer(**answer), np.array(expected, float)).status
+    return judging.judge(algorithm, CASE, Answer(**answer), np.array(expected, float)).status
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from support import edge_lists, graph_of
 
 import graphbench
 from graphbench import algorithms
+from graphbench.algorithms import judging
 from graphbench.algorithms.case import Case
 from graphbench.driver import Answer, StoppingRule
 from graphbench.graph.ids import VertexIds
@@ -68,7 +69,7 @@ def program(cli):
 def test_a_right_answer_is_never_wrong_however_it_is_printed(listed, directed, name, form):
     algorithm, case, right = solved_case(name, graph_of(*listed, directed=directed))
     answer = algorithm.from_file(Answer(**printed(right, form)))
-    status = algorithm.judge(case, answer, right).status
+    status = judging.judge(algorithm, case, answer, right).status
     assert status == "verified" if form == "%.17g" else status != "wrong"
 
 
@@ -80,7 +81,9 @@ def test_printing_never_makes_a_wrong_answer_verified(name, form):
     algorithm, case, right = solved_case(name, graph_of(40, arcs, directed=True))
     spoilt = [right * (1 + 10.0**-power) for power in range(14)]
     wrong = [v for v in spoilt if algorithm.compare(case, Answer(values=v), right).detail]
-    found = [algorithm.judge(case, Answer(**printed(v, form)), right).status for v in wrong]
+    found = [
+        judging.judge(algorithm, case, Answer(**printed(v, form)), right).status for v in wrong
+    ]
     assert found[0] == "wrong"
     assert "verified" not in found
 
@@ -134,13 +137,13 @@ def test_ranks_with_one_digit_are_not_ranked(rule, precision, revealed):
     pr, case, right = solved_case("pr", load_generated("kron:10").graph)
     shown = printed(pr.solve(case, rule)[:revealed], "%.1g")
     answer = Answer(**shown, vertices=np.arange(revealed), rule=rule, precision=precision)
-    verdict = pr.judge(case, answer, right)
+    verdict = judging.judge(pr, case, answer, right)
     assert (verdict.status, verdict.reason) == TOO_LITTLE
 
 
 def test_a_slip_is_still_named_and_the_message_has_the_number_as_printed():
     sssp, case, right = solved_case("sssp", graph_of(2, [(0, 1, 1 / 3)], directed=True))
-    verdict = sssp.judge(case, Answer(**printed(right + 1, "%.3g")), right)
+    verdict = judging.judge(sssp, case, Answer(**printed(right + 1, "%.3g")), right)
     assert "has 1.33," in verdict.detail
     assert "counted from 1" in verdict.detail
 

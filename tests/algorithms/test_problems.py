@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from support import arcs_of, edge_lists, graph_of, networkx_of
 
 from graphbench import InputError, algorithms
+from graphbench.algorithms import judging
 from graphbench.algorithms.case import Case
 from graphbench.driver import Answer, StoppingRule
 from graphbench.graph.ids import VertexIds
@@ -37,7 +38,7 @@ def solved(name, graph=GRAPH, source=SOURCE):
 def verdict(name, values, graph=GRAPH, **more):
     algorithm = algorithms.named(name)
     answer = algorithm.from_file(Answer(values=values, **more))
-    return algorithm.judge(case_for(algorithm, graph), answer, solved(name, graph))
+    return judging.judge(algorithm, case_for(algorithm, graph), answer, solved(name, graph))
 
 
 @given(edge_lists(), st.booleans())
@@ -89,7 +90,7 @@ def test_a_certificate_passes_the_right_result_and_no_other(listed, directed, pl
         assert algorithm.refute(case, right) == ""
         for value in (0, 1, np.inf):
             spoilt = np.where(np.arange(len(right)) == place, value, right)
-            if algorithm.judge(case, Answer(values=spoilt), right).status == "wrong":
+            if judging.judge(algorithm, case, Answer(values=spoilt), right).status == "wrong":
                 assert algorithm.refute(case, spoilt)
 
 
@@ -107,7 +108,7 @@ def test_any_labels_will_do_for_components():
     assert "no path joins them" in verdict("wcc", right * 0).detail
     wcc = algorithms.named("wcc")
     counts = [Answer(components=len(set(right)) + more) for more in (0, 1)]
-    assert [wcc.judge(case_for(wcc), each, right).status for each in counts] == [
+    assert [judging.judge(wcc, case_for(wcc), each, right).status for each in counts] == [
         "partial",
         "wrong",
     ]

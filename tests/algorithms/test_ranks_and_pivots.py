@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import edge_lists, graph_of, networkx_of
 
 from graphbench import algorithms
-from graphbench.algorithms import betweenness
+from graphbench.algorithms import betweenness, judging
 from graphbench.algorithms.case import Case
 from graphbench.driver import Answer
 from graphbench.graph.ids import VertexIds
@@ -53,7 +53,7 @@ def test_ranks_that_stop_by_the_rule_pass_from_any_start(listed, directed):
         right = algorithm.solve(case)
         assert algorithm.refute(case, right) == ""
         answer = Answer(values=ranks_by_networkx(graph, **options))
-        assert algorithm.judge(case, answer, right).status == "verified"
+        assert judging.judge(algorithm, case, answer, right).status == "verified"
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_ranks_that_stop_by_the_rule_pass_from_any_start(listed, directed):
 def test_the_ranks_of_a_neighbouring_problem_are_wrong_and_explained(name, options):
     algorithm, case = case_of(name, GRAPH, 5)
     ranks = ranks_by_networkx(GRAPH, **options)
-    verdict = algorithm.judge(case, Answer(values=ranks), algorithm.solve(case))
+    verdict = judging.judge(algorithm, case, Answer(values=ranks), algorithm.solve(case))
     assert (verdict.status, verdict.names_slip) == ("wrong", True)
     assert algorithm.refute(case, ranks)
 
@@ -88,5 +88,5 @@ def test_every_pivot_gives_exact_betweenness_in_batches_of_any_size(listed, dire
 def test_betweenness_that_counts_each_pair_once_is_wrong_and_explained():
     algorithm, case = case_of("bc:pivots=3", GRAPH.undirected(), pivots=[1, 5, 9])
     right = algorithm.solve(case)
-    verdict = algorithm.judge(case, Answer(values=right / 2), right)
+    verdict = judging.judge(algorithm, case, Answer(values=right / 2), right)
     assert (verdict.status, verdict.names_slip) == ("wrong", True)

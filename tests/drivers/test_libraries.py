@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import edge_lists, graph_of, networkx_of, solve
 
 from graphbench import algorithms
-from graphbench.algorithms import wedges
+from graphbench.algorithms import judging, wedges
 from graphbench.algorithms.case import Case
 from graphbench.driver import Problem, Unsupported
 from graphbench.graph.ids import VertexIds
@@ -115,7 +115,7 @@ def test_it_solves_each_newer_problem_that_it_declares(name):
                 answer_to(driver, algorithm, case)
             continue
         expected = algorithm.solve(case) if algorithm.has_right_answer else None
-        verdict = algorithm.judge(case, answer_to(driver, algorithm, case), expected)
+        verdict = judging.judge(algorithm, case, answer_to(driver, algorithm, case), expected)
         assert verdict.status == "verified", (str(algorithm), seed, verdict.detail)
 
 

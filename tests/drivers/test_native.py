@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from support import edge_lists, graph_of, networkx_of, solve
 
 from graphbench import algorithms
+from graphbench.algorithms import judging
 from graphbench.algorithms.betweenness import dependencies
 from graphbench.algorithms.case import Case
 from graphbench.driver import Problem
@@ -130,7 +131,7 @@ def assert_agrees_with_plain_solution(name, graph, source=0):
     graph = graph.undirected() if algorithm.is_undirected else graph
     case = Case(graph, VertexIds(range(graph.vertices)), source)
     answer = solve("native", name, graph, source)
-    verdict = algorithm.judge(case, answer, algorithm.solve(case))
+    verdict = judging.judge(algorithm, case, answer, algorithm.solve(case))
     assert verdict.status == "verified", (name, verdict)
 
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import edge_lists, graph_of, networkx_of
 
-from graphbench.algorithms import named
+from graphbench.algorithms import judging, named
 from graphbench.algorithms.case import Case
 from graphbench.driver import Answer
 from graphbench.graph.ids import VertexIds
@@ -138,7 +138,7 @@ def test_any_tree_of_shortest_paths_is_verified(listed, directed):
     for vertex, path in nx.single_source_dijkstra_path(networkx_of(graph), 0).items():
         parents[vertex] = path[-2:][0]
     answer = algorithm.resolved(case, Answer(parents=parents))
-    assert algorithm.judge(case, answer, algorithm.solve(case)).status == "verified"
+    assert judging.judge(algorithm, case, answer, algorithm.solve(case)).status == "verified"
 
 
 @pytest.mark.parametrize(
