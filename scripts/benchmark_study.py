@@ -31,7 +31,7 @@ _WORKERS = "workers, between the clocks"
 _PHASES = {
     "systems.finder:Systems._probe": "probing",
     "measure.run:load_workloads": "making graphs",
-    "measure.references:References._answers": "references",
+    "measure.reference_answers:ReferenceAnswers.of": "references",
     "measure.runner:Runner._begin": "starting workers",
     "measure.runner:Runner.close": "ending workers",
     "worker.servers:Servers.close": "ending workers",

@@ -77,7 +77,7 @@ class Bench:
         """Whether the cache still has the round's graph, reference answers and driver's build."""
         build, workload = round_.system.origin.cached, round_.workload
         has_build = build is None or build.exists()
-        return has_build and workload.is_intact and self.references.is_intact(workload)
+        return has_build and workload.is_intact and self.references.answers.is_intact(workload)
 
     @contextmanager
     def restoring(self, rounds: Sequence[Round]) -> Iterator[None]:
@@ -96,7 +96,7 @@ class Bench:
             with self.restoring(lost), self.stopwatch.paused():
                 for round_ in lost:
                     reload_graph(round_.workload, self.observer)
-                    self.references.forget(round_.workload)
+                    self.references.answers.forget(round_.workload)
                     if round_.system.origin.cached:
                         self.systems.restore(round_.plan, round_.system)
 

@@ -13,7 +13,8 @@ from graphbench.driver import Answer, Measurement, Unsupported
 from graphbench.graph import cache
 from graphbench.instruments.answers import distinct_answers
 from graphbench.measure.recording import failed
-from graphbench.measure.references import Reference, References
+from graphbench.measure.reference_answers import Reference
+from graphbench.measure.references import References
 from graphbench.measure.steps import count_steps, may_stop_early
 from graphbench.results.record import QualitySamples, Record
 from graphbench.schedule.round import Round
@@ -108,7 +109,7 @@ class AnswerChecks:
                 reason, detail = Reason.FAILED_PROBE, "no difference shows on this graph"
             status, detail = Status.WRONG, joined(detail, fault)
         if status is Status.VERIFIED and answer.is_exact and result is not None:
-            self._references.confirm(self._round, source, result, reference)
+            self._references.answers.confirm(self._round, source, result, reference)
         rules = [str(rule) for rule in (answer.solver, answer.rule) if rule]
         steps = None if status is Status.WRONG else count_steps(self._workload, source, answer)
         iterations = steps.own if steps else algorithm.params.get("iterations")
@@ -146,7 +147,7 @@ class AnswerChecks:
             for earlier in asked:
                 if earlier.name not in agreeing:
                     cause = f"{other.name} and {agreeing[0]} agree against it"
-                    self._references.discredit(self._round, earlier, cause)
+                    self._references.answers.discredit(self._round, earlier, cause)
             if final.status is Status.WRONG:
                 detail = f"{final.detail}; {agreeing[0]} and {other.name} agree"
                 return replace(final, detail=detail)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from graphbench.measure.references import References
+from graphbench.measure.reference_answers import ReferenceAnswers
 from graphbench.systems import registry
 from graphbench.worker.supervisor import Worker
 
@@ -14,13 +14,13 @@ pytestmark = pytest.mark.usefixtures("fakes")
 @pytest.fixture
 def solved(monkeypatch, empty_cache):
     """The names of the drivers that were made to compute reference answers."""
-    names, solve = [], References._solve
+    names, solve = [], ReferenceAnswers._solve
 
     def noting(self, system, *rest):
         names.append(system.name)
         solve(self, system, *rest)
 
-    monkeypatch.setattr(References, "_solve", noting)
+    monkeypatch.setattr(ReferenceAnswers, "_solve", noting)
     return names
 
 
