@@ -8,7 +8,7 @@ problem takes real work. It is blamed only if it shows the same symptom on both.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -202,11 +202,9 @@ def find_fault(suspect: Suspect, *, is_cold: bool) -> Mistimed | None:
 
     A program that `is_cold` starts anew for each run, so only the floor can be held against it.
     """
-    tests: list[Callable[[Control, Control], Mistimed | None]] = [_under_floor]
-    if suspect.system.traits.call(suspect.algorithm):  # a user's problem may need next to no work
-        tests = []
-    if not is_cold:
-        tests = [_reuses_work, _works_in_answer, _prints_another_unit, *tests]
+    tests = [] if is_cold else [_reuses_work, _works_in_answer, _prints_another_unit]
+    if not suspect.system.traits.call(suspect.algorithm):  # a user's problem may need little work
+        tests.append(_under_floor)
     with (
         closing(Control(suspect, SMALL)) as small,
         closing(Control(suspect, LARGE)) as large,

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 from graphbench.driver import Measurement
@@ -22,14 +23,21 @@ _LEAST_SHARE = 0.1  # of a run's time, that a pause has to save
 _TRIES = 5
 
 
+@dataclass
+class _Tested:
+    """What has been tried on one version of a setting, for one problem, and what that found."""
+
+    fault: Mistimed | None = None
+    has_had_controls: bool = False
+    paused_on: set[str] = field(default_factory=set)  # the fingerprints of those graphs
+
+
 class TimeChecks:
     """A fault of timing belongs to the code, so what a control finds holds for all its cases."""
 
     def __init__(self, servers: Servers) -> None:
         self._servers = servers
-        self._faults: dict[tuple[str, str], Mistimed] = {}  # by setting and algorithm
-        self._control_done: set[tuple[str, str]] = set()
-        self._pause_test_done: set[tuple[str, str, str]] = set()  # the same, and by graph
+        self._tested: dict[tuple[str, str | None, str], _Tested] = defaultdict(_Tested)
 
     def judge(
         self, record: Record, round_: Round, worker: Worker, source: Source, last: Measurement
@@ -37,35 +45,29 @@ class TimeChecks:
         """Return the record, as `mistimed` if need be. `last` is its latest measurement."""
         if not record.times_ms or record.is_emulated or record.status is Status.WRONG:
             return record
-        key = f"{record.setting} {record.version}", record.problem
+        tested = self._tested[record.setting, record.version, record.problem]
         samples_ms = [*record.warmup_ms, *record.times_ms]
         step_ms = control_runs.rounding_step_ms(samples_ms)
         timing = Timing.of(samples_ms, last, record.elapsed_ms or 0, step_ms)
-        fault = self._faults.get(key)
 
         answer_ms = median(last.answer_ms or [0])
         may_be_waiting = last.leaves_threads or answer_ms > max(timing.repeat_ms, _LEAST_WAIT_MS)
-        if (
-            not fault
-            and may_be_waiting
-            and (*key, record.graph.fingerprint) not in self._pause_test_done
-        ):
-            self._pause_test_done.add((*key, record.graph.fingerprint))
+        if not tested.fault and may_be_waiting and record.graph.fingerprint not in tested.paused_on:
+            tested.paused_on.add(record.graph.fingerprint)
             timeout = round_.plan.timeout
             if last.leaves_threads:  # which may have finished between the clock and `answer`
                 answer_ms = median(worker.time_answer(source, 0, timeout) for _ in range(3))
-            fault = _goes_on_working(worker, source, timing.repeat_ms, answer_ms, timeout)
+            tested.fault = _goes_on_working(worker, source, timing.repeat_ms, answer_ms, timeout)
 
-        if not fault and timing.is_suspect and key not in self._control_done:
-            self._control_done.add(key)
+        if not tested.fault and timing.is_suspect and not tested.has_had_controls:
+            tested.has_had_controls = True
             resources = replace(round_.plan.resources, memory_limit=None)
             algorithm = round_.workload.algorithm.for_controls()
             suspect = Suspect(self._servers, resources, round_.system, algorithm, samples_ms)
-            fault = control_runs.find_fault(suspect, is_cold=record.cold)
+            tested.fault = control_runs.find_fault(suspect, is_cold=record.cold)
 
-        if not fault:
+        if not (fault := tested.fault):
             return record
-        self._faults[key] = fault
         return replace(record, status=fault.status, reason=fault.reason, detail=str(fault))
 
 
