@@ -1,4 +1,4 @@
-"""Reading and validating the `[drivers.NAME]` tables of graphbench.toml."""
+"""Reading the `[drivers.NAME]` tables of graphbench.toml."""
 
 from __future__ import annotations
 
@@ -23,11 +23,9 @@ from graphbench.driver.interface import FileFormat
 from graphbench.driver.parameters import Parameter
 from graphbench.errors import InputError, unknown
 from graphbench.schema import Text
-from graphbench.systems import config_file, own_problems
+from graphbench.systems import config_file, own_problems, table_mistakes
 from graphbench.systems.driver_origin import Origin, RepositorySpec
 from graphbench.systems.program_command import (
-    ALGORITHM_PLACEHOLDERS,
-    IF_UNDIRECTED,
     UNITS_MS,
     Precision,
     Recipe,
@@ -35,14 +33,10 @@ from graphbench.systems.program_command import (
 )
 from graphbench.systems.program_driver import ProgramTable
 from graphbench.systems.python_class import PythonClass
-from graphbench.text import as_typed, listed
+from graphbench.systems.table_mistakes import groups, malformed, never_passed
+from graphbench.text import as_typed
 from graphbench.worker.interpreter import Python
 
-_CASE_PLACEHOLDERS = {"source", "runs", "answer", "pivots"}  # which differ from case to case
-_PLACEHOLDERS = (
-    *("graph", "source", "runs", "answer", "algorithm", "converted", "if_undirected"),
-    *("threads", "vertices", "arcs", "iterations", "damping"),
-)  # no parameter may have these names. One may have any other placeholder's, and then hides it
 _Words = Annotated[tuple[Text, ...], Meta(min_length=1, description="a list of strings")]
 _Pattern = Annotated[str, Meta(description="a regular expression in quotes")]
 _Name = Annotated[str, Meta(pattern=r"^[^=\0]+$")]
@@ -70,13 +64,6 @@ _PYTHON_KEYS = _SHARED_KEYS | {"driver": Text, "python": Text, "repository": Tex
 _RULE_KEYS = schema.shapes(StoppingRule) | {
     "threshold": Annotated[float, Meta(ge=0, le=1, description="a number from 0 to 1")]
 }
-_EXAMPLES = {
-    "algorithms": '["bfs"]',
-    "command": '["./my_bfs", "{graph}", "{source}", "{runs}", "{answer}"]',
-    "time": "'took (?P<ms>[0-9.]+) ms'",
-    "reveals": "'reached (?P<reached>[0-9]+)'",
-    "driver": '"networkx", or "my_module:MyDriver"',
-}
 
 
 def read_tables(
@@ -94,19 +81,18 @@ def read_tables(
             if not re.fullmatch(r"\w[\w.+-]*", name):
                 raise InputError("a driver's name takes letters, digits and _ . + - only.")
             if fields.keys() & {"driver", "python"}:
-                tables[name] = _python_table(
-                    schema.table(fields, _PYTHON_KEYS, "{}"), folder, installed
-                )
+                tables[name] = _python_table(fields, folder, installed)
             else:
                 tables[name] = _program_table(fields, folder, own)
     return tables
 
 
 def _python_table(
-    fields: dict[str, Any], folder: Path, installed: Mapping[str, PythonClass]
+    given: dict[str, Any], folder: Path, installed: Mapping[str, PythonClass]
 ) -> Origin:
+    fields = schema.table(given, _PYTHON_KEYS, "{}")
     if "driver" not in fields:
-        raise _malformed("driver", "is missing")
+        raise malformed("driver", "is missing")
     name, variables = fields["driver"], _variables(fields)
     if placeholders(list(variables.values())):
         raise InputError("a Python driver's env takes no placeholders. Write the values out.")
@@ -139,7 +125,7 @@ def _program_table(given: dict[str, Any], folder: Path, own: Mapping[str, Own]) 
                 fields.pop(key), _RECIPE_KEYS, "{}"
             )
     if not ("algorithms" in fields or subtables):
-        raise _malformed("algorithms", "is missing")
+        raise malformed("algorithms", "is missing")
     names = fields.get("algorithms", [])
     for name in names:
         if ":" in name:
@@ -154,9 +140,9 @@ def _program_table(given: dict[str, Any], folder: Path, own: Mapping[str, Own]) 
         merged.append(fields | overrides | {"env": _variables(fields) | _variables(overrides)})
         with schema.at(algorithm.name) if subtables else nullcontext():
             recipes[algorithm.name] = _recipe(merged[-1], algorithm, overrides)
-            _require_placeholders(recipes[algorithm.name], algorithm, list(params))
-    _require_distinct_commands(recipes)
-    _require_useful_reveals(recipes, known)
+            table_mistakes.require_placeholders(recipes[algorithm.name], algorithm, list(params))
+    table_mistakes.require_distinct_commands(recipes)
+    table_mistakes.require_useful_reveals(recipes, known)
     return ProgramTable(
         folder=folder,
         recipes=recipes,
@@ -171,9 +157,9 @@ def _program_table(given: dict[str, Any], folder: Path, own: Mapping[str, Own]) 
 def _recipe(fields: dict[str, Any], algorithm: Algorithm, overrides: dict[str, Any]) -> Recipe:
     for key in ("command", "time"):
         if key not in fields:
-            raise _malformed(key, "is missing")
-    if len(_groups("time", fields["time"]) & UNITS_MS.keys()) != 1:
-        raise _malformed("time", "must be a pattern with one group named s, ms or us")
+            raise malformed(key, "is missing")
+    if len(groups("time", fields["time"]) & UNITS_MS.keys()) != 1:
+        raise malformed("time", "must be a pattern with one group named s, ms or us")
     recipe = Recipe(**{k: v for k, v in fields.items() if k in Recipe.__dataclass_fields__})
     if "pagerank" in fields:
         with schema.at("pagerank"):
@@ -185,58 +171,6 @@ def _recipe(fields: dict[str, Any], algorithm: Algorithm, overrides: dict[str, A
             raise InputError("only bfs, sssp and msf have parents. Drop answer.")
         recipe = replace(recipe, answer="values")
     return recipe
-
-
-def _require_placeholders(recipe: Recipe, algorithm: Algorithm, params: list[str]) -> None:
-    converting = placeholders(recipe.convert)
-    known = dict.fromkeys([*_PLACEHOLDERS, *ALGORITHM_PLACEHOLDERS, "seed", *params])
-    if "converted" in recipe.passed and not recipe.convert:
-        raise InputError("{converted} is what convert makes. Add a convert command.")
-    if undefined := (recipe.passed | converting).difference(known):
-        choices = [f"{{{name}}}" for name in known]
-        raise unknown("placeholder", f"{{{min(undefined)}}}", choices)
-    if recipe.convert and (
-        not converting >= {"graph", "converted"} or (converting & _CASE_PLACEHOLDERS) - {*params}
-    ):
-        raise InputError(
-            "convert runs once a graph. Give it {graph} and {converted}, and no {source}, {runs} "
-            "or {answer}."
-        )
-    for word in (*recipe.command, *recipe.convert):
-        if word != IF_UNDIRECTED and "if_undirected" in placeholders([word]):
-            raise InputError(f"{IF_UNDIRECTED} has to be a word of its own. Split {word!r}.")
-    needed = ["converted" if recipe.convert else "graph"]
-    if algorithm.takes_source and not (algorithm.name == "bc" and "pivots" in recipe.passed):
-        needed.append("source")
-    if recipe.answer == "parents":
-        needed.append("answer")
-    for name in (*needed, *algorithm.params):
-        if name not in recipe.passed:
-            raise _never_passed(name)
-
-
-def _require_distinct_commands(recipes: Mapping[str, Recipe]) -> None:
-    calls = [repr((r.command, r.env)) for r in recipes.values() if "algorithm" not in r.passed]
-    if len(set(calls)) < len(calls):
-        raise _never_passed("algorithm")
-
-
-def _require_useful_reveals(recipes: Mapping[str, Recipe], known: Mapping[str, Algorithm]) -> None:
-    all_figures = {figure for algorithm in known.values() for figure in algorithm.figures}
-    for pattern in {recipe.reveals for recipe in recipes.values()} - {""}:
-        if undefined := _groups("reveals", pattern) - all_figures:
-            raise unknown("group of reveals", min(undefined), sorted(all_figures))
-        using = [known[name] for name in recipes if recipes[name].reveals == pattern]
-        figures = dict.fromkeys(figure for algorithm in using for figure in algorithm.figures)
-        if _groups("reveals", pattern).isdisjoint(figures):
-            raise _malformed("reveals", f"must have a group among {listed(figures)}")
-
-
-def _limited_to_its_algorithms(parameter: Parameter, recipes: Mapping[str, Recipe]) -> Parameter:
-    using = [k for k, r in recipes.items() if parameter.name in r.passed | placeholders(r.convert)]
-    if not using:
-        raise _never_passed(parameter.name)
-    return replace(parameter, algorithms=tuple(using) if len(using) < len(recipes) else ())
 
 
 def _repository(tables: list[dict[str, Any]], folder: Path) -> RepositorySpec | None:
@@ -257,31 +191,10 @@ def _variables(fields: dict[str, Any]) -> dict[str, str]:
     return {name: str(value) for name, value in fields.get("env", {}).items()}
 
 
-def _never_passed(name: str) -> InputError:
-    return InputError(f"the command never passes {{{name}}} to the program. Add it.")
-
-
-def _malformed(key: str, fault: str) -> InputError:
-    return InputError(f"{key} {fault}. Write it like: {key} = {_EXAMPLES[key]}")
-
-
-def _groups(key: str, pattern: str) -> set[str]:
-    try:
-        return set(re.compile(pattern).groupindex)
-    except re.error as error:
-        raise _malformed(key, f"must be a regular expression ({error})") from error
-
-
 def _parameters(params: dict[str, Any]) -> tuple[Parameter, ...]:
     parameters = []
     for name, given in params.items():
-        if name in _PLACEHOLDERS:
-            raise InputError(
-                f"a parameter cannot be called {name!r}, because graphbench fills in {{{name}}} "
-                f"itself. Rename it, as in my_{name}."
-            )
-        if not re.fullmatch(r"\w+", name):
-            raise InputError(f"a parameter cannot be called {name!r}. Use letters, digits and _.")
+        table_mistakes.require_parameter_name(name)
         values = given if isinstance(given, list) else [given]
         if {type(value) for value in values} == {int, float}:
             values = [float(value) for value in values]
@@ -292,3 +205,10 @@ def _parameters(params: dict[str, Any]) -> tuple[Parameter, ...]:
         tried = tuple(parser.parse(as_typed(value)) if value else value for value in values)
         parameters.append(replace(parser, default=tried[0], suggestions=tried))
     return tuple(parameters)
+
+
+def _limited_to_its_algorithms(parameter: Parameter, recipes: Mapping[str, Recipe]) -> Parameter:
+    using = [k for k, r in recipes.items() if parameter.name in r.passed | placeholders(r.convert)]
+    if not using:
+        raise never_passed(parameter.name)
+    return replace(parameter, algorithms=tuple(using) if len(using) < len(recipes) else ())
