@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from graphbench.cli import completion, options
+from graphbench.cli import cache, completion, options
+from graphbench.errors import InputError
 
 if TYPE_CHECKING:
     from graphbench.graph.loading import LoadedGraph
@@ -24,6 +25,11 @@ _Names = Annotated[
         autocompletion=completion.datasets,
     ),
 ]
+
+
+def _graph_argument(metavar: str) -> Any:
+    help_text = "Whatever `run --graph` takes."
+    return typer.Argument(metavar=metavar, help=help_text, autocompletion=completion.datasets)
 
 
 @contextmanager
@@ -80,12 +86,7 @@ def list_datasets(
 @app.command()
 @_within_the_cache_limit()
 def info(
-    graph: Annotated[
-        str,
-        typer.Argument(
-            metavar="G", help="Whatever `run --graph` takes.", autocompletion=completion.datasets
-        ),
-    ],
+    graph: Annotated[str, _graph_argument("G")],
     undirected: Annotated[bool, options.flag("undirected")] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -108,12 +109,7 @@ def info(
 @app.command()
 @_within_the_cache_limit()
 def convert(
-    graph: Annotated[
-        str,
-        typer.Argument(
-            metavar="IN", help="Whatever `run --graph` takes.", autocompletion=completion.datasets
-        ),
-    ],
+    graph: Annotated[str, _graph_argument("IN")],
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The file to write.")],
     format_name: Annotated[
         str | None,
@@ -150,7 +146,6 @@ def convert(
 
 
 def _one_spec(graph: str) -> object:
-    from graphbench.errors import InputError
     from graphbench.inputs import specs
 
     matches = specs.resolve(graph)
@@ -197,7 +192,6 @@ def import_archive(
       graphbench datasets import chesapeake ~/Downloads/chesapeake.tar.gz
     """
     from graphbench.cli.progress import Display
-    from graphbench.errors import InputError
     from graphbench.inputs import datasets
 
     matches = datasets.require([name])
@@ -231,7 +225,6 @@ def generate(
       graphbench datasets generate kron:16:seed=2 kron16.mtx
     """
     from graphbench.cli import output
-    from graphbench.errors import InputError
     from graphbench.graph import file_names, saving
     from graphbench.graph.loading import load_generated
     from graphbench.plan.options import Options
@@ -266,54 +259,5 @@ def remove(
         output.note(f"Removed {dataset.name}." if was_here else f"{dataset.name} is not here.")
 
 
-@app.command("cache")
-def show_cache(as_json: options.Json = False) -> None:
-    """Show where the cache is, its size and its limit.
-
-    \b
-    Example:
-      graphbench datasets cache
-    """
-    from graphbench.cli import output
-    from graphbench.files import size_on_disk
-    from graphbench.graph import cache, eviction
-    from graphbench.text import byte_size
-
-    root = cache.root()
-    downloads = [root / cache.DOWNLOADS, *(root / cache.VERSIONS).glob(f"{cache.MIRROR}*")]
-    size, limit = eviction.size_bytes(), eviction.limit_bytes()
-    downloaded = sum(size_on_disk(path.resolve()) for path in downloads)
-    if as_json:
-        sizes = {"size_bytes": size, "limit_bytes": limit, "downloads_bytes": downloaded}
-        output.show_json({"folder": str(root), **sizes})
-        return
-    rows = [
-        ("folder", str(root)),
-        ("graphs, answers and builds", byte_size(size)),
-        ("trimmed after a run to", f"{byte_size(limit)} ({eviction.LIMIT} sets this)"),
-        ("downloads, never evicted", byte_size(downloaded)),
-    ]
-    output.show(output.table(["", ""], rows))
-
-
-@app.command()
-def clean() -> None:
-    """Empty the cache of parsed graphs, exports, reference answers and builds. Downloads stay.
-
-    \b
-    Example:
-      graphbench datasets clean
-    """
-    from graphbench.cli import output
-    from graphbench.cli.progress import Display
-    from graphbench.graph import cache, eviction
-    from graphbench.measure.machine_lock import exclusive_use
-    from graphbench.text import byte_size
-
-    with Display() as display, exclusive_use(display):
-        freed, kept = eviction.clear()
-    output.note(f"Freed {byte_size(freed)} in {cache.root()}.")
-    if kept:
-        output.note(
-            f"{byte_size(kept)} stays for running commands, or Slurm jobs not yet collected."
-        )
+app.command("cache")(cache.show)
+app.command()(cache.clean)
