@@ -15,9 +15,10 @@ from graphbench.errors import InputError
 from graphbench.graph.cleaning import DIRECTION_ASSUMED, RawGraph
 from graphbench.graph.options import GraphOptions
 from graphbench.graph.readers.edges import Edges, Piece
-from graphbench.graph.readers.layout import SAMPLE_ROWS, refuse_tuples
+from graphbench.graph.readers.layout import refuse_tuples
 from graphbench.graph.readers.lines import LONG_LINE, Block, numbered_lines, parse_blocks
 from graphbench.graph.readers.rows import COMMENT_MARKS, EVERY_FIELD, Rows, split_line
+from graphbench.graph.readers.samples import FIRST_ROWS
 from graphbench.graph.readers.spelled_ids import BadId
 from graphbench.text import excerpt
 
@@ -26,7 +27,7 @@ _COLON_OR_ARROW = r"(?m)(?::(?=\s|$)|->)[ \t]*"
 
 def read(path: Path, options: GraphOptions) -> RawGraph:
     lines = (line for _, line in numbered_lines(path, LONG_LINE))
-    sample = list(islice((x for x in lines if not x.startswith(COMMENT_MARKS)), SAMPLE_ROWS))
+    sample = list(islice((x for x in lines if not x.startswith(COMMENT_MARKS)), FIRST_ROWS))
     for line in sample:
         refuse_tuples(path, line)
     delimiter, notes = _delimiter(sample)

@@ -11,11 +11,8 @@ from graphbench.errors import InputError
 from graphbench.graph.cleaning import RawGraph
 from graphbench.graph.options import CutShort, GraphOptions
 from graphbench.graph.readers.attributes import from_parsed
-from graphbench.graph.readers.lines import LONG_LINE, blocks
-from graphbench.memory import require_memory
+from graphbench.graph.readers.lines import whole_text
 from graphbench.text import excerpt
-
-_BYTES_FOR_A_CHARACTER = 40  # once NetworkX has made its dictionaries
 
 
 def read(path: Path, options: GraphOptions) -> RawGraph:
@@ -45,12 +42,8 @@ def _lines(path: Path) -> Iterator[str]:
 
     It takes only ASCII, a repeated edge only in a multigraph, and INF and NAN only in capitals.
     """
-    texts, characters = [], 0
-    for block in blocks(path, 1, LONG_LINE):
-        texts.append(block.text.encode("ascii", "xmlcharrefreplace").decode())
-        characters += len(texts[-1])
-        require_memory(characters * _BYTES_FOR_A_CHARACTER, f"{path}: parsing this much GML")
-    text = re.sub(r"(?m)^[ \t]*multigraph[ \t]+[01][ \t]*$", "", "".join(texts))
+    text = whole_text(path, "GML").encode("ascii", "xmlcharrefreplace").decode()
+    text = re.sub(r"(?m)^[ \t]*multigraph[ \t]+[01][ \t]*$", "", text)
     text = re.sub(r"(?m)(^[ \t]*graph\s*\[)", r"\1 multigraph 1 ", text, count=1)
     # GML requires a decimal point. Without one, NetworkX reads 1e-05 as 1 followed by a key.
     text = re.sub(

@@ -14,19 +14,18 @@ from graphbench.graph.cleaning import DIRECTION_ASSUMED, RawGraph
 from graphbench.graph.file_names import format_by_name
 from graphbench.graph.options import GraphOptions
 from graphbench.graph.readers.attributes import from_parsed, require_decoded
-from graphbench.graph.readers.lines import LONG_LINE, blocks, line_error, numbered_lines
+from graphbench.graph.readers.lines import line_error, numbered_lines, whole_text
 from graphbench.graph.readers.tables import from_frame
 from graphbench.memory import require_memory
 from graphbench.text import excerpt
 
-_MEMORY_PER_CHARACTER = 40
 _MAX_KEYS = 1000
 _ROWS_BETWEEN_MEMORY_CHECKS = 1 << 16
 
 
 def read(path: Path, options: GraphOptions) -> RawGraph:
     try:
-        document = json.loads(_whole_text(path))
+        document = json.loads(whole_text(path, "JSON"))
     except InputError:
         raise
     except json.JSONDecodeError as error:
@@ -52,15 +51,6 @@ def read_lines(path: Path, options: GraphOptions) -> RawGraph:
 def table_of_lines(*paths: Path) -> pa.Table:
     """Arrow's own JSON reader is not used: it takes names for times, and so can merge two."""
     return _table(paths[0], (record for path in paths for record in _records(path)))
-
-
-def _whole_text(path: Path) -> str:
-    texts, characters = [], 0
-    for block in blocks(path, 1, LONG_LINE):
-        texts.append(block.text)
-        characters += len(block.text)
-        require_memory(characters * _MEMORY_PER_CHARACTER, f"{path}: parsing this much JSON")
-    return "".join(texts)
 
 
 def _invalid(path: Path, line: int, error: Exception) -> InputError:

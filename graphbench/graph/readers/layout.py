@@ -26,8 +26,6 @@ from graphbench.graph.readers.rows import COMMENT_MARKS, refuse_spreadsheet_erro
 from graphbench.graph.readers.samples import FIRST_ROWS, SPREAD_ROWS, Sample
 from graphbench.text import excerpt
 
-SAMPLE_ROWS = FIRST_ROWS
-
 _DICTIONARY = re.compile(r"\{(?:'.*)?\}[ \t]*$", re.MULTILINE)  # of NetworkX's attributes
 _MARKED_LINE = re.compile(r"^[ \t]*(?:#+|%+|//)(.*)", re.MULTILINE)
 _NEXT_LINE = re.compile(r"\n(.+)")

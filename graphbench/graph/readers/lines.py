@@ -33,6 +33,7 @@ _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 _ENCODING_SAMPLE_BYTES = 1 << 20
 _ALWAYS_ALLOWED_BYTES = 1 << 25
 _MAX_COMPRESSION = 200
+_BYTES_WHEN_PARSED = 40  # for each character of JSON or GML, once it is in dictionaries
 _THREADS = min(8, os.cpu_count() or 1)
 
 
@@ -145,6 +146,16 @@ def pieces(path: Path) -> Iterator[bytes]:
 def require_whole(path: Path) -> None:
     """Unpack a compressed file to its end, which shows whether it was cut short."""
     deque(pieces(path), maxlen=0)
+
+
+def whole_text(path: Path, language: str) -> str:
+    """Return all of a file's text, unless parsing that much would fill the memory."""
+    texts, characters = [], 0
+    for block in blocks(path, 1, LONG_LINE):
+        texts.append(block.text)
+        characters += len(block.text)
+        require_memory(characters * _BYTES_WHEN_PARSED, f"{path}: parsing this much {language}")
+    return "".join(texts)
 
 
 def whole_bytes(path: Path, memory_per_byte: int) -> bytes:
