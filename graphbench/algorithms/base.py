@@ -60,7 +60,8 @@ class Algorithm(ABC):
 
     @property
     def params(self) -> Params:
-        return {key: value for key, value in vars(self).items() if value is not None}
+        """The parameters that its name spells out, as in `pr:damping=0.9`."""
+        return {key: getattr(self, key) for key in self.demands}
 
     @property
     def takes_source(self) -> bool:
@@ -76,9 +77,9 @@ class Algorithm(ABC):
         return self.is_random
 
     @property
-    def demands(self) -> list[str]:
-        """The parameters that a driver must declare that it honours."""
-        return []
+    def demands(self) -> Sequence[str]:
+        """The parameters that a driver must declare that it honours: all not at their defaults."""
+        return [key for key, value in vars(self).items() if value != getattr(type(self), key)]
 
     @property
     def calls_by_driver(self) -> Mapping[str, Call]:

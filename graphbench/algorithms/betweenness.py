@@ -61,10 +61,6 @@ class Betweenness(Values):
         return isinstance(self.pivots, int)
 
     @property
-    def demands(self) -> list[str]:
-        return list(self.params)
-
-    @property
     def definition(self) -> str:
         if self.pivots == "all":
             return "Betweenness was exact, without weights."

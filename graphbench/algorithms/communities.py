@@ -14,7 +14,7 @@ import numpy as np
 from msgspec import Meta
 
 from graphbench.algorithms.answer_kinds import Partition, json_number
-from graphbench.algorithms.base import Params, Summary
+from graphbench.algorithms.base import Summary
 from graphbench.algorithms.case import Case, unfit_weights
 from graphbench.algorithms.components import components
 from graphbench.answer import Answer, Vector
@@ -39,16 +39,8 @@ class Communities(Partition):
     weighted: bool = False
 
     @property
-    def params(self) -> Params:
-        return {key: value for key, value in super().params.items() if key in self.demands}
-
-    @property
     def takes_weights(self) -> bool:
         return self.weighted
-
-    @property
-    def demands(self) -> list[str]:
-        return [key for key, value in vars(self).items() if value != getattr(Communities, key)]
 
     @property
     def definition(self) -> str:

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphbench.algorithms.answer_kinds import Values, summarize_labels
-from graphbench.algorithms.base import Summary
+from graphbench.algorithms.base import Params, Summary
 from graphbench.algorithms.case import Case, format_value
 from graphbench.algorithms.slips import Slip
 from graphbench.answer import Answer, Vector
@@ -37,8 +37,13 @@ class LabelPropagation(Values):
     place = 7
     has_labels = True
     depends_on_order = True
+    demands = ()  # every driver takes the number of steps
 
     iterations: Count = 10
+
+    @property
+    def params(self) -> Params:
+        return {"iterations": self.iterations}
 
     @property
     def definition(self) -> str:

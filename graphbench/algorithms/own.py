@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from graphbench.algorithms.answer_kinds import Number, Partition, Values
-from graphbench.algorithms.base import Algorithm, Params
+from graphbench.algorithms.base import Algorithm
 from graphbench.algorithms.case import Case, describe_differences
 from graphbench.algorithms.slips import Slip, scale_factor
 from graphbench.algorithms.verdict import Verdict
@@ -53,6 +53,7 @@ class Own(Algorithm):
     calls: Mapping[str, Call] = field(compare=False)  # by driver. The digest covers them
 
     may_be_negative = True
+    demands = ()  # its fields are not parameters
 
     def __post_init__(self) -> None:
         vars(self).update(
@@ -61,10 +62,6 @@ class Own(Algorithm):
             tolerance=self.defined_as.tolerance,
             is_undirected=self.defined_as.undirected,
         )
-
-    @property
-    def params(self) -> Params:
-        return {}
 
     @property
     def calls_by_driver(self) -> Mapping[str, Call]:

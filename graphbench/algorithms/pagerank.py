@@ -68,15 +68,11 @@ class PageRank(Values):
     @property
     def params(self) -> Params:
         shown = [*self.demands, "damping"] if self.iterations else self.demands
-        return {key: value for key, value in super().params.items() if key in shown}
+        return {key: value for key, value in vars(self).items() if key in shown}
 
     @property
     def takes_weights(self) -> bool:
         return self.weighted
-
-    @property
-    def demands(self) -> list[str]:
-        return [key for key, value in vars(self).items() if value != getattr(PageRank, key)]
 
     @property
     def definition(self) -> str:
