@@ -9,7 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from graphbench.text import join_pairs
 
 Params = dict[str, bool | int | float | str]
 Summary = dict[str, float | None]
+_AnyGraph = TypeVar("_AnyGraph", Graph, StoredGraph)
 
 # A figure may add up many rounded values, so it is allowed at least this relative error.
 _FIGURE_TOLERANCE = {"float64": 1e-8, "float32": 1e-3}
@@ -100,7 +101,7 @@ class Algorithm(ABC):
         is_float32 = answer.precision == "float32"
         return max(self.tolerance, self.float32_tolerance if is_float32 else 0)
 
-    def view(self, graph: StoredGraph) -> StoredGraph:
+    def view(self, graph: _AnyGraph) -> _AnyGraph:
         """Return the form of the graph that the problem is defined on."""
         graph = graph if self.takes_weights else graph.unweighted()
         return graph.undirected() if self.is_undirected else graph

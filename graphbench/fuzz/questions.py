@@ -10,7 +10,7 @@ from random import Random
 from typing import get_args
 
 from graphbench.algorithms.base import Algorithm
-from graphbench.fuzz.trial import Trial, view
+from graphbench.fuzz.trial import Trial
 from graphbench.graph.canonical import Graph
 from graphbench.graph.check_graphs import WEIGHTS, Arcs, CheckSpec
 from graphbench.graph.cleaning import clean
@@ -47,7 +47,7 @@ def ask(
     graph, seed = graph_of(spec), spec.seed if seed is None else seed
     if algorithm.takes_weights and graph.weights is None:  # as `run` would weigh it
         graph = replace(graph, weights=edge_weights(seed, graph.tails(), graph.targets))
-    graph = view(algorithm, graph)
+    graph = algorithm.view(replace(graph))  # a copy, so that the cached one keeps no degrees
     if algorithm.obstacle(graph):
         return
     pivots = _pivots(algorithm, graph, seed)

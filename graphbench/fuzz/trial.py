@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from graphbench.algorithms.base import Algorithm
 from graphbench.algorithms.case import Case
 from graphbench.answer import Answer, Vector
@@ -28,7 +26,7 @@ FINDINGS = {
 @dataclass(frozen=True, eq=False)
 class Trial:
     algorithm: Algorithm
-    graph: Graph  # weighted and directed as the algorithm takes it: see `view`
+    graph: Graph  # weighted and directed as the algorithm takes it: see `Algorithm.view`
     source: int | None = None
     pivots: Sequence[int] | None = None
     seed: int = 0  # as the driver gets it, in `Problem.seed`
@@ -65,12 +63,3 @@ class Outcome:
     @property
     def kind(self) -> Kind:
         return Kind(self.status, self.reason, self.frames[-1] if self.frames else None)
-
-
-def view(algorithm: Algorithm, graph: Graph) -> Graph:
-    """Like `Algorithm.view`, for a graph in memory."""
-    weights = graph.weights if algorithm.takes_weights else None
-    if algorithm.takes_weights and weights is None:
-        weights = np.ones(graph.arcs)
-    graph = Graph(graph.offsets, graph.targets, weights, graph.directed)
-    return graph.undirected() if algorithm.is_undirected else graph

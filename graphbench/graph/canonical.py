@@ -90,6 +90,9 @@ class Graph:
         offsets, targets = columns.indptr.astype(np.int64), columns.indices.astype(np.int32)
         return Graph(offsets, targets, None if self.weights is None else columns.data, True)
 
+    def unweighted(self) -> Graph:
+        return Graph(self.offsets, self.targets, None, self.directed)
+
     def undirected(self) -> Graph:
         """Return the graph with every arc as an edge. Of two opposite arcs the lighter counts."""
         from graphbench.graph import csr  # it imports SciPy, which a worker may not have

@@ -22,7 +22,7 @@ from graphbench.fuzz import bug_report
 from graphbench.fuzz import tester as testing
 from graphbench.fuzz.bug_report import picture
 from graphbench.fuzz.shrink import Shrunk
-from graphbench.fuzz.trial import Outcome, Trial, view
+from graphbench.fuzz.trial import Outcome, Trial
 from graphbench.graph import csr
 from graphbench.graph.canonical import Graph
 from graphbench.plan.plan import Plan
@@ -56,7 +56,7 @@ def trial_of(algorithm, graph, **fields):
     algorithm = algorithms.named(algorithm) if isinstance(algorithm, str) else algorithm
     pivots = {"all": range(graph.vertices), 2: [1, 3]}.get(algorithm.params.get("pivots"))
     source = 1 if algorithm.takes_source else None
-    return Trial(algorithm, view(algorithm, graph), source, pivots, **fields)
+    return Trial(algorithm, algorithm.view(graph), source, pivots, **fields)
 
 
 @pytest.fixture(autouse=True)
