@@ -16,9 +16,9 @@ from graphbench.text import counted, figure
 
 
 def add_extra_rounds(remaining: Remaining, bench: Bench) -> None:
-    records = _by_cell(remaining.open_ended, bench.records)
-    widths = {cell: _interval_width(records[cell]) for cell in records}
-    round_s = {cell: _seconds_a_round(records[cell]) for cell in records}
+    _add_measured_records(remaining.open_ended, bench.records)
+    widths = {cell: _interval_width(cell.records) for cell in remaining.open_ended}
+    round_s = {cell: _seconds_a_round(cell.records) for cell in widths}
 
     def is_too_wide(cell: CellRounds) -> bool:
         return 100 * widths[cell] > (cell.plan.precision or 0)
@@ -29,11 +29,9 @@ def add_extra_rounds(remaining: Remaining, bench: Bench) -> None:
     while due := [cell for cell in widths if is_too_wide(cell) and fits_budget(cell)]:
         cell = max(due, key=lambda cell: (widths[cell], -cell.count))
         bench.budget_s, start_s = _budget_s(cell), bench.stopwatch.spent_s
-        stored_before = len(cell.stored)
         for round_ in remaining.next_round(cell):
-            records[cell] += measure(round_, bench)
-        records[cell] += cell.stored[stored_before:]
-        widths[cell] = _interval_width(records[cell])
+            cell.records += measure(round_, bench)
+        widths[cell] = _interval_width(cell.records)
         round_s[cell] = bench.stopwatch.spent_s - start_s
 
     missed = list(filter(is_too_wide, widths))
@@ -47,18 +45,16 @@ def add_extra_rounds(remaining: Remaining, bench: Bench) -> None:
         bench.observer.note("The budget has ended. With --resume, the same command goes on.")
 
 
-def _by_cell(cells: list[CellRounds], measured: list[Record]) -> dict[CellRounds, list[Record]]:
-    """Each cell's stored records, and those that this command has measured for it."""
+def _add_measured_records(cells: list[CellRounds], measured: list[Record]) -> None:
+    """Match them by key, since a cell's cases may have been run for another part of the suite."""
 
     def key(record: Record) -> object:
         return CaseKey.of(record)._replace(source=None, round=0), record.threads
 
     cell_of = {key(cell.blank): cell for cell in cells}
-    records = {cell: list(cell.stored) for cell in cells}
     for record in measured if cells else ():
         if cell := cell_of.get(key(record)):
-            records[cell].append(record)
-    return records
+            cell.records.append(record)
 
 
 def _interval_width(records: list[Record]) -> float:

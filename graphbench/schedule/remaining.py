@@ -24,14 +24,14 @@ from graphbench.text import counted, listed
 
 @dataclass(eq=False)
 class CellRounds:
-    """The rounds of one setting on one workload: how many are planned, and what is stored."""
+    """The rounds of one setting on one workload: how many are planned, and their records."""
 
     plan: Plan
     workload: Workload
     system: System
     blank: Record
     count: int = 0
-    stored: list[Record] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
 
 
 class Remaining:
@@ -87,7 +87,7 @@ class Remaining:
             if record is cell.blank or (was_unavailable and plan.drivers and not self._is_here):
                 due[was_unavailable].append(source)
             elif record:
-                cell.stored.append(record)
+                cell.records.append(record)
         for is_second_try, sources in due.items():
             yield Round(plan, workload, cell.system, sources, cell.count, is_second_try)
 
