@@ -41,6 +41,11 @@ def _left_in_group(folder: Path) -> list[int]:
     return [limit - used for limit in limits]
 
 
+def has_room_for_another(resident_bytes: int) -> bool:
+    """Whether a second process of this size would fit, with half as much again to spare."""
+    return 1.5 * resident_bytes <= usable_bytes()
+
+
 def require_memory(needed_bytes: int, purpose: str) -> None:
     usable = usable_bytes()
     if needed_bytes > usable:

@@ -24,7 +24,6 @@ from graphbench.failures import Unsupported
 from graphbench.instruments import programs
 
 _MIN_SLEEP_SECONDS = 0.0003
-_ROOM_FOR_ANOTHER = 1.5  # the free memory that a second copy needs, over what the first uses
 
 
 class CannotPace(Unsupported):
@@ -167,8 +166,8 @@ def _wait_until(condition: Callable[[], bool]) -> None:
 def _require_memory_for_two(process: subprocess.Popen[bytes]) -> None:
     import psutil  # here, because a worker in a user's environment may have only NumPy
 
-    from graphbench.memory import usable_bytes
+    from graphbench.memory import has_room_for_another
 
     with suppress(psutil.Error):
-        if psutil.Process(process.pid).memory_info().rss * _ROOM_FOR_ANOTHER > usable_bytes():
+        if not has_room_for_another(psutil.Process(process.pid).memory_info().rss):
             raise CannotPace("two of it do not fit in memory")

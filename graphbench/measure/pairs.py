@@ -20,7 +20,7 @@ from graphbench.measure.bench import Bench
 from graphbench.measure.cutoff import cutoff_s, slowest_run_ms
 from graphbench.measure.retakes import run_undisturbed
 from graphbench.measure.runner import Runner
-from graphbench.memory import usable_bytes
+from graphbench.memory import has_room_for_another
 from graphbench.plan.options import CompareOptions
 from graphbench.results.record import Record, is_ranked
 from graphbench.schedule.round import Round
@@ -30,7 +30,6 @@ _LEAST_RUNS, _MOST_RUNS = 4, 48  # of a source in a pair; multiples of four suit
 _RUNNING_OVER_STARTING = 2  # how long a pair runs, over the time that it took to start
 _OVERDRAFT = 1.5  # of a pair's share of the budget: longer invocations gain more than more pairs
 _PATIENCE = 0.25  # of a pair's share of the budget, for retaking one disturbed run
-_ROOM_FOR_ANOTHER = 1.5  # free memory, over what the base holds once its graph is built
 
 
 class Mode(Enum):
@@ -88,7 +87,7 @@ def _start_both(base: Runner, variant: Runner, bench: Bench) -> float:
         for wait in [base.start(), variant.start()]:
             wait()
     base.build()
-    if base.worker and base.worker.resident_bytes * _ROOM_FOR_ANOTHER > usable_bytes():
+    if base.worker and not has_room_for_another(base.worker.resident_bytes):
         variant.obstacle = OutOfMemory("the two do not fit in memory together")
     variant.build()
     return bench.stopwatch.spent_s - start_s

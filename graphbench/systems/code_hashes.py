@@ -16,16 +16,9 @@ from importlib.util import find_spec
 from os.path import realpath
 from pathlib import Path
 
-_SYSTEM_FOLDERS = (
-    "/lib",
-    "/lib64",
-    "/bin",
-    "/sbin",
-    "/usr/lib",
-    "/usr/lib64",
-    "/usr/bin",
-    "/usr/sbin",
-)
+_SYSTEM_FOLDERS = [
+    f"{top}/{name}" for top in ("", "/usr") for name in ("lib", "lib64", "bin", "sbin")
+]
 _HARNESS = ("graphbench", "graphbench_datasets", "graphbench_drivers")
 _IN_SITE_PACKAGES = re.compile(r"(.*/(?:site|dist)-packages)/(.+)")
 

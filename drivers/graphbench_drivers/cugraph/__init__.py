@@ -43,17 +43,8 @@ _LAYERS: dict[str, type[Layer]] = {"pylibcugraph": ArrayLayer, "cugraph": DataFr
 
 class CuGraph(LibraryDriver):
     algorithms = (
-        "bfs",
-        "sssp",
-        "pr",
-        "tc",
-        "wcc",
-        "bc",
-        "kcore",
-        "scc",
-        "msf",
-        "ppr",
-        "communities",
+        *("bfs", "sssp", "pr", "tc", "wcc", "bc"),
+        *("kcore", "scc", "msf", "ppr", "communities"),
     )
     honours = ("iterations", "damping", "weighted", "pivots", "resolution")
     lacks = reasons.absent("cuGraph", "lcc", "cdlp")

@@ -32,8 +32,8 @@ class Solver(ABC):
         # Importing a kernel compiles it, or loads it from Numba's cache.
         self.kernel = import_module(f"{__package__}.{self.module}")
 
-    @abstractmethod
-    def build(self, problem: Problem) -> None: ...
+    def build(self, problem: Problem) -> None:
+        self.rows = _unsigned(problem.graph.offsets, problem.graph.targets)
 
     @abstractmethod
     def solve(self, source: int | None) -> Any: ...
@@ -153,9 +153,6 @@ class PersonalisedPageRank(PageRank):
 class Triangles(Solver):
     module = "triangles"
 
-    def build(self, problem: Problem) -> None:
-        self.rows = _unsigned(problem.graph.offsets, problem.graph.targets)
-
     def solve(self, source: int | None) -> Any:
         return self.kernel.count(*self.rows, self.threads)
 
@@ -173,9 +170,6 @@ class Components(Solver):
 
 class Cores(Solver):
     module = "cores"
-
-    def build(self, problem: Problem) -> None:
-        self.rows = _unsigned(problem.graph.offsets, problem.graph.targets)
 
     def solve(self, source: int | None) -> Any:
         return self.kernel.peel(*self.rows)
