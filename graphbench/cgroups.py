@@ -11,7 +11,7 @@ _SYSTEM = Path("/")
 
 @cache
 def folders(controller: str) -> tuple[Path, ...]:
-    """The folders of this process's group and of path visible group above it.
+    """The folders of this process's group and of every visible group above it.
 
     A limit on any of them applies. Slurm limits the job, and runs its tasks in groups below it.
     """

@@ -38,7 +38,7 @@ def chosen(count: int) -> list[int]:
 
 @cache
 def _in_order(cores: frozenset[int]) -> list[int]:
-    """Take one hardware thread of node core first, and fill one NUMA node before the next."""
+    """Take one hardware thread of each core first, and fill one NUMA node before the next."""
     nodes, sibling_index, seen = {}, {}, Counter[str]()
     for core in sorted(cores):
         folder = _SYSTEM / f"sys/devices/system/cpu/cpu{core}"

@@ -80,23 +80,24 @@ class CypherDatabase(LibraryDriver):
         values[vertices.to_numpy()] = found.to_numpy()
         if self._source is not None:
             values[self._source] = 0  # a path has at least one arc
-        if self.problem.algorithm == "sssp" and self._met_the_bound(values):
+        if self.problem.algorithm == "sssp" and self._was_cut_short(values):
             raise Unsupported(f"it follows paths of at most {MOST_STEPS:,} arcs")
         limit = MOST_STEPS + 1 if self.problem.algorithm == "bfs" else np.inf
         return Answer(values=values, limit=limit)
 
-    def _met_the_bound(self, distances: NDArray[np.float64]) -> bool:
-        """Whether it left arcs unused, and only at vertices far enough away to be at the bound.
+    def _was_cut_short(self, distances: NDArray[np.float64]) -> bool:
+        """Whether the search stopped at MOST_STEPS, so that wrong distances are not its fault.
 
-        Asking for the number of arcs in a path that long makes it run out of memory.
+        Asking for the number of arcs in a path that long makes it run out of memory. So look at
+        the arcs that would still shorten a path: all must start that many arcs away, or more.
         """
         graph = self.problem.graph
         assert graph.weights is not None
         at_tails = distances[graph.tails()]
-        stops = at_tails[at_tails + graph.weights < distances[graph.targets]]
-        if not len(stops) or np.isfinite(distances).sum() <= MOST_STEPS:
+        at_unused = at_tails[at_tails + graph.weights < distances[graph.targets]]
+        if not len(at_unused) or np.isfinite(distances).sum() <= MOST_STEPS:
             return False
-        return bool(stops.min() >= MOST_STEPS * graph.weight_range[0])
+        return bool(at_unused.min() >= MOST_STEPS * graph.weight_range[0])
 
     def notes(self) -> tuple[str, ...]:
         return ("the time includes planning the query",)

@@ -20,7 +20,7 @@ _FLOAT32_HINT = 'float32 would explain that: if it computes in it, declare preci
 
 @np.errstate(all="ignore")  # a wrong answer may hold anything
 def judge(algorithm: Algorithm, case: Case, answer: Answer, expected: Vector | None) -> Verdict:
-    """Check an answer, and then allow for what the system says about italgorithm."""
+    """Check an answer, and then allow for what the system says about itself."""
     verdict = _check(algorithm, case, answer, expected)
     if not verdict.is_wrong and not answer.objection:
         return verdict

@@ -21,7 +21,7 @@ _CLIQUES = (75, 2**8, 467, 2**10, 2346)
 _JUST_OVER = 5
 _SUMS = "sums"
 
-# By what each is there to cross: its shape, its arcs, and its sizes.
+# Each ladder's kind of threshold, its shape, its arcs, and its sizes.
 _LADDERS: tuple[tuple[str, str, Arcs, Sequence[int]], ...] = (
     ("ids", "scattered", "mixed", (*_SIZES, 2**20, 2**24)),
     ("degree", "star", "none", _SIZES),

@@ -59,7 +59,7 @@ def _share(algorithm: Algorithm) -> int:
 
 
 class Search:
-    """It ends after `seconds`, or else after `cases`. Then no clock decides what is tried."""
+    """It ends after `seconds`. If `cases` is given, it counts cases instead, and is repeatable."""
 
     def __init__(
         self,

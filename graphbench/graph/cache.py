@@ -25,7 +25,7 @@ from graphbench.graph.claims import Claims
 DOWNLOADS = "datasets"
 GRAPHS = "parsed-graphs"  # the folder of graphs, each with all that is derived from it
 VERSIONS = "versions"  # the folder of checkouts and environments
-SCRIPTS = "scripts"  # the folder of what pages embed. Their reader can do without, and claims none
+SCRIPTS = "scripts"  # the folder of the scripts that pages embed. These are never claimed
 MIRROR = "mirror-"  # how the name of a remote repository's copy begins
 DELETED_TOO_OFTEN = "the cache keeps being deleted. Stop that, and run this again."
 

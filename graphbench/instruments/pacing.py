@@ -170,4 +170,4 @@ def _require_memory_for_two(process: subprocess.Popen[bytes]) -> None:
 
     with suppress(psutil.Error):
         if not has_room_for_another(psutil.Process(process.pid).memory_info().rss):
-            raise CannotPace("two of it do not fit in memory")
+            raise CannotPace("two copies of it do not fit in memory")

@@ -29,9 +29,9 @@ from graphbench.worker.limits import Resources
 from graphbench.worker.servers import Servers
 
 SMALL, LARGE = "grid:11", "grid:16"
-_GROWTH = 4  # the least by which real work grows from one to the other, which is 32 times larger
+_GROWTH = 4  # LARGE is 32 times SMALL, so real work on it takes at least this many times as long
 _RUNS, _TRIES, _TIMEOUT_SECONDS = 3, 3, 60
-_RUNS_TO_SETTLE = 12  # on a busy machine, a repeat of microseconds takes so many to reach its speed
+_RUNS_TO_SETTLE = 12  # on a busy machine, a very short run needs this many to reach its speed
 
 # One core cannot read the large grid in this time, and neither a kernel nor a team of threads can
 # be started and waited for. A call from Python costs more than that again.
@@ -136,9 +136,9 @@ class Control:
         )
 
     def slow_start_ms(self) -> float | None:
-        """The least time of a first run, if every new source or build has a much slower one.
+        """The fastest first run, if every new source or build makes one far slower than a repeat.
 
-        A compiler's work is done once, so the second try clears it.
+        Compiling slows only the very first run, and so gives None.
         """
         first_ms, limit_ms = self.timing.first_ms, _COLD_RATIO * self.timing.repeat_ms
         for source in self.workload.sources[1:] or [None] * (_TRIES - 1):

@@ -27,8 +27,10 @@ from graphbench.schedule.round import Round
 from graphbench.schedule.workload import Source
 
 _LEAST_RUNS, _MOST_RUNS = 4, 48  # of a source in a pair; multiples of four suit the midmean
-_RUNNING_OVER_STARTING = 2  # how long a pair runs, over the time that it took to start
-_OVERDRAFT = 1.5  # of a pair's share of the budget: longer invocations gain more than more pairs
+_RUNNING_OVER_STARTING = 2  # a pair runs for this many times as long as it took to start
+# Two programs may use this many times their share of the budget, since longer invocations reduce
+# the noise more than further pairs do.
+_OVERDRAFT = 1.5
 _PATIENCE = 0.25  # of a pair's share of the budget, for retaking one disturbed run
 
 
@@ -143,7 +145,7 @@ class _Turns:
     def _step(self, runners: Sequence[Runner], source: Source) -> bool:
         """Alternate single runs until both programs have ended, so that both get a verdict."""
         warmup, runs = self._pair.base.plan.warmup, self._runs_in_an_invocation(source)
-        # In the first pair a step is held to the base's steps, and later to its whole runs.
+        # A step's cut-off follows from the base's steps so far, or else from its first pair's runs.
         runs_in_a_step = warmup + runs if self._pair.first else 1
         running = list(runners)
         while running:
@@ -165,9 +167,9 @@ class _Turns:
         return cutoff_s(base_ms, self._pair.options.cutoff, runner.round, runs)
 
     def _runs_in_an_invocation(self, source: Source) -> int:
-        """As many as would double the first invocation, which is mostly reading the graph.
+        """As many runs as take as long as the first invocation, which mostly read the graph.
 
-        A tight budget halves that and no more, since a few runs would waste each reading.
+        A tight budget allows half as many, but no fewer: reading would take nearly all the time.
         """
         is_very_first = not self._pair.first and source == self._sources[0]
         if is_very_first or self._pair.options.is_by_process:

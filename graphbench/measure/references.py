@@ -1,6 +1,6 @@
 """Choosing what a round's answers are checked against: a certificate, or another driver's answers.
 
-Nothing is solved only to check it if a certificate will do, or an answer that was already checked.
+No reference is computed if a certificate, or an answer that was already checked, will do.
 """
 
 from __future__ import annotations
@@ -108,9 +108,8 @@ class References:
         for source in other.files:
             case = workload.case(source)
             if not workload.algorithm.agree(case, named.result(source), other.result(source)):
-                self.answers.discredit(
-                    round_, named, f"its own answer differs from that of {other.name}"
-                )
+                cause = f"its own answer differs from that of {other.name}"
+                self.answers.discredit(round_, named, cause)
                 return
 
     def _candidates(self, round_: Round, checked: System) -> Iterator[System]:
@@ -135,9 +134,10 @@ class References:
 
 
 def _offered(workload: Workload) -> list[str]:
-    """The drivers that offer to check it, ranked as for a graph that takes as much work to build.
+    """The drivers that offer to check the workload, the best first.
 
-    One that declines the work but not the graph comes last, since it may still settle a dispute.
+    Drivers rank themselves by a graph's size, so a costly problem is passed off as a larger graph.
+    Those that accept only the true size come last, since they may still settle a dispute.
     """
     size = workload.facts.vertices + workload.facts.arcs
     work = max(size, workload.arc_visits // _VISITS_PER_BUILT_ARC)
@@ -145,9 +145,9 @@ def _offered(workload: Workload) -> list[str]:
 
 
 def _is_left_to_certificate(round_: Round) -> bool:
-    """Whether a reference is asked only for an answer that the certificate does not pass.
+    """Whether to try the certificate first, and ask a reference only if the answer fails it.
 
-    A program is not, since it often reveals only a part of its answer.
+    A program always gets a reference, since it often reveals only a part of its answer.
     """
     workload = round_.workload
     if round_.plan.reference or workload.published or round_.system.traits.is_process:

@@ -100,7 +100,7 @@ class System:
 
     @property
     def is_untried(self) -> bool:
-        """Whether it was left alone, because probing it would run what a table or a suite names."""
+        """Whether it was not probed, because that would run code that a table or suite names."""
         return not (self.backend or self.obstacle)
 
     @property

@@ -21,7 +21,7 @@ Weights = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """Every edit returns a new example, and keeps the order of the vertices unless it says not."""
+    """Every edit returns a new example, with the vertices in the same order unless stated."""
 
     graph: Graph
     starts: tuple[int, ...] = ()  # the source or the pivots. At least one survives every edit
