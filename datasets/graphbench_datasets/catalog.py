@@ -38,6 +38,11 @@ class Dataset:
     sets: tuple[str, ...] = ()
 
     @property
+    def public_url(self) -> str | None:
+        """The address without any secrets, which may be shown and stored."""
+        return self.key if self.provider == "url" else self.url
+
+    @property
     def is_unlisted_matrix(self) -> bool:
         """Whether it is not in the catalog, and only looks like a SuiteSparse Group/Name."""
         return self.provider == "suitesparse" and self not in datasets()

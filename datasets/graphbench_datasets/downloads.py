@@ -167,8 +167,7 @@ class Downloads:
                     archive, draft / (archive.name if is_unpacked else dataset.file_name)
                 )
             check(archives.graph_file(draft.iterdir()))
-            url = dataset.key if dataset.provider == "url" else dataset.url
-            entry = {"url": url, "bytes": archive.stat().st_size, "sha256": digest}
+            entry = {"url": dataset.public_url, "bytes": archive.stat().st_size, "sha256": digest}
             self._record({dataset.key: entry})
 
     def _record(self, changes: dict[str, dict[str, Any] | None]) -> None:

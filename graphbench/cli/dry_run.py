@@ -37,11 +37,7 @@ def show_dry_run(
         )
     if as_json:
         downloads = [
-            {
-                "name": download.name,
-                "url": download.key if download.provider == "url" else download.url,
-                "entries": download.entries,
-            }
+            {"name": download.name, "url": download.public_url, "entries": download.entries}
             for download in planned.downloads
         ]
         cases = [vars(row) for row in planned.cases]

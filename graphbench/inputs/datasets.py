@@ -82,7 +82,7 @@ def describe(datasets: list[Dataset] | None) -> list[dict[str, Any]]:
         {
             **asdict(dataset),
             "name": dataset.key if dataset.provider == "url" else dataset.name,
-            "url": dataset.key if dataset.provider == "url" else dataset.url,
+            "url": dataset.public_url,
             "here": dataset.url is None or downloads().file(dataset) is not None,
             "sha256": recorded.get(dataset.key, {}).get("sha256"),
         }

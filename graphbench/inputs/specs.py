@@ -166,6 +166,4 @@ def without_secrets(spec: object) -> object:
     """Return a spec that is safe to store. It finds the graph once that is downloaded."""
     if isinstance(spec, WithOptions):
         return replace(spec, spec=without_secrets(spec.spec))
-    if isinstance(spec, Dataset) and spec.provider == "url":
-        return replace(spec, url=spec.key)
-    return spec
+    return replace(spec, url=spec.public_url) if isinstance(spec, Dataset) else spec
