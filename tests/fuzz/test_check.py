@@ -4,6 +4,7 @@ import shlex
 from itertools import islice
 from pathlib import Path
 from random import Random
+from unittest.mock import Mock
 
 import pytest
 from support import TESTS, record
@@ -18,6 +19,7 @@ from graphbench.graph.loading import load_generated
 from graphbench.observer import Observer
 from graphbench.plan.plan import Plan
 from graphbench.status import Reason, Status
+from graphbench.systems.finder import Systems
 
 pytestmark = pytest.mark.usefixtures("no_controls")
 
@@ -43,6 +45,11 @@ def test_a_correct_driver_passes_and_is_told_what_was_covered(cli):
     outcome = cli("drivers check scipy --algo sssp --cases 60")
     [row] = [line.split() for line in outcome.out.splitlines() if "2^8" in line]
     assert (outcome.code, row[:2]) == (0, ["sssp", "60"])
+
+
+def test_ctrl_c_while_the_driver_is_being_found_ends_the_check(cli, monkeypatch):
+    monkeypatch.setattr(Systems, "named", Mock(side_effect=KeyboardInterrupt))
+    assert cli("drivers check scipy").code == 130
 
 
 @pytest.mark.parametrize(
