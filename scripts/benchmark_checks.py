@@ -79,7 +79,7 @@ def _run(system: System, workload: Workload) -> Measurement:
     driver = system.origin.create({})
     assert isinstance(driver, LibraryDriver)
     driver.start(algorithm.name)
-    fields = workload.packed_for(system).params
+    fields = workload.packed_for(system).fields
     driver.prepare(Problem(algorithm.name, workload.graph, **fields))
     results = []
     spent_ms = _ms(lambda: results.append(driver.solve(source)))
