@@ -64,7 +64,7 @@ def _show_tables(records: Sequence[Record], on_fixed_graphs: Summary, checking: 
     parts = [_fixed_table(on_fixed_graphs, len(checking.plan.graphs))]
     if checking.coverage:
         parts.append(_coverage_table(checking.coverage))
-    if findings.problems(summary := summarize(records)):
+    if findings.unranked(summary := summarize(records)):
         has_shrunk = checking.options.output is not None
         commands = [] if has_shrunk else commands_after(records, checking.earlier_calls)
         causes = outline.Statements(outline.causes(summary))

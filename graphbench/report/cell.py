@@ -89,7 +89,7 @@ class Cell:
         counts = [(record.answer or {}).get("disconnected") for record in self.records]
         return max((count for count in counts if isinstance(count, int)), default=None)
 
-    def weighed_against(self, rivals: Iterable[Cell]) -> Cell:
+    def with_quality_caveat(self, rivals: Iterable[Cell]) -> Cell:
         """This cell, with a caveat if its answers are or may be poorer than some rival's."""
         changes = (QualityChange.by_rounds(rival.quality, self.quality) for rival in rivals)
         if not (losses := [change for change in changes if change and change.looks_poorer]):

@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from graphbench.report.grouping import Column
+from graphbench.report.metrics import RUN
 from graphbench.report.shrink_commands import commands_for
-from graphbench.report.summary import Summary
+from graphbench.report.summary import Section, Summary
 from graphbench.stats.caveats import Caveat
 from graphbench.stats.speedup import MIN_ROUNDS
 from graphbench.status import SEVERITY, Status
@@ -59,8 +60,14 @@ def equal_work(columns: Sequence[Column]) -> str:
     )
 
 
-def problems(summary: Summary) -> list[tuple[Status, str]]:
-    """Every cell without a rank, the worst first. Cells with the same cause are listed together."""
+def notes_on_work(section: Section) -> list[str]:
+    """What a table's caption has to say if the drivers did not do the same work."""
+    notes = [equal_work(section.scaled)] if section.scaled else []
+    return notes + ([UNEQUAL_STEPS] if section.has_unequal_steps and section.metric is RUN else [])
+
+
+def unranked(summary: Summary) -> list[tuple[Status, str]]:
+    """A status and a sentence for each cause of having no rank, the worst first."""
     places: dict[tuple[Status, str, str], dict[str, list[str]]] = defaultdict(dict)
     for section, row, column, cell in summary.cells():
         if not cell.has_rank:

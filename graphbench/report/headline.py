@@ -27,8 +27,8 @@ Standing = Literal["winner", "level", "unsettled", "none"]
 _STANDINGS: dict[str, Standing] = {"winner": "winner", "level": "level"}
 _Part = tuple[str, Standings]  # a graph of an algorithm, or an algorithm of a report
 
-# What is told of any driver, because the ranking alone would hide it.
-TOLD_OF_ALL = (*DISCREDITED, Caveat.POORER.word, *BELOW_MEASURE)
+# The failures that are mentioned whoever has them, because the ranking alone would hide them.
+ALWAYS_MENTIONED = (*DISCREDITED, Caveat.POORER.word, *BELOW_MEASURE)
 
 
 def sentences(metric: Metric) -> dict[str, str]:
@@ -48,10 +48,10 @@ def sentences(metric: Metric) -> dict[str, str]:
         "no figure": f"No driver has a comparable {metric.noun}.",
         "no rival": "It has no rival.",
         "apart": "It shares no graph with {rival}.",
-        "gain": f"{{name}} {gain} {{rival}} {{scope}} ({{sureness}}).",
+        "gain": f"{{name}} {gain} {{rival}}{{scope}} ({{sureness}}).",
         "it": "It",
-        "all": "on {workloads}",
-        "shared": "on {workloads} that both solve",
+        "all": " on {workloads}",
+        "shared": " on {workloads} that both solve",
         "interval": f"{CONFIDENCE:.0%} interval {{interval}}",
         "rounds": "{rounds}, too few to say how sure",
         "complete": "{name} does best on average of the drivers that solve all {workloads}.",
@@ -64,7 +64,7 @@ def sentences(metric: Metric) -> dict[str, str]:
         "lacks": "lacks {where}",
         "fails": "has no rank on {where} ({failure})",
         "failed": "{name} has no rank on {where} ({failure}).",
-        **dict.fromkeys(TOLD_OF_ALL, "{name} is {failure} on {where}."),
+        **dict.fromkeys(ALWAYS_MENTIONED, "{name} is {failure} on {where}."),
         Caveat.POORER.word: "{name} has a poorer {quality} on {where}.",
     }
 
@@ -153,7 +153,7 @@ def _headline(
         evidence.append(words["apart"].format(rival=second.name))
     if ahead and not is_overall:
         evidence += _qualities(scope[0], leader, second, words, quality)
-    evidence += _passed_over(standings, leader, parts, words) + failures
+    evidence += _who_else_is_ahead(standings, leader, parts, words) + failures
     evidence += [
         words["marked"].format(name=column.name, marks=listed(f"“{mark}”" for mark in marks))
         for column in (leader, second)
@@ -178,12 +178,13 @@ def _rivals(standings: Standings) -> list[Column]:
 
 def _gain(ahead: Lead, name: str, rival: str, total: int, noun: str, words: dict[str, str]) -> str:
     speedup, workloads = ahead.speedup, counted(ahead.workloads, noun)
+    scope = words["all" if ahead.workloads == total else "shared"]
     sureness = words["interval" if speedup.interval else "rounds"]
     return words["gain"].format(
         ratio=figure(speedup.estimate),
         name=name,
         rival=rival,
-        scope=words["all" if ahead.workloads == total else "shared"].format(workloads=workloads),
+        scope=scope.format(workloads=workloads) if total > 1 else "",
         sureness=sureness.format(
             interval=speedup.interval_text, rounds=counted(ahead.rounds, "round")
         ),
@@ -202,7 +203,7 @@ def _qualities(
     return [words["quality"].format(quality=quality, ours=ours, theirs=theirs, **names)]
 
 
-def _passed_over(
+def _who_else_is_ahead(
     standings: Standings, leader: Column, parts: Sequence[_Part], words: dict[str, str]
 ) -> list[str]:
     """Who is surely ahead of the leader somewhere, and why it does not rank first."""
@@ -249,10 +250,10 @@ def _failures(
     for column in standings.entries:
         for name, part in parts:
             failure = part.entries[column].failure
-            if failure and (column is standings.leader or (of_all and failure in TOLD_OF_ALL)):
+            if failure and (column is standings.leader or (of_all and failure in ALWAYS_MENTIONED)):
                 places[column, failure].append(name)
     return [
-        words[failure if failure in TOLD_OF_ALL else "failed"].format(
+        words[failure if failure in ALWAYS_MENTIONED else "failed"].format(
             name=column.name, failure=failure, where=listed_briefly(names), quality=quality
         )
         for (column, failure), names in places.items()

@@ -16,9 +16,9 @@ from graphbench.stats.lead import FAR
 _Build = tuple[Column, str]  # a column, and one of its settings
 
 
-def side_by_side(cells: dict[Column, Cell], outdated: set[_Build]) -> dict[Column, Cell]:
+def with_figures_and_marks(cells: dict[Column, Cell], outdated: set[_Build]) -> dict[Column, Cell]:
     """One row's cells, with their figures and marks. Neither depends on the baseline."""
-    cells = {column: cell.weighed_against(cells.values()) for column, cell in cells.items()}
+    cells = {column: cell.with_quality_caveat(cells.values()) for column, cell in cells.items()}
     figures = _figures(cells)
     best = min((value for column, value in figures.items() if not column.is_own), default=0)
     # Where clocks, machines or sources differ, the odd ones out are marked.

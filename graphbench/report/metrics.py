@@ -50,6 +50,6 @@ MEMORY = Metric(
     unit="MB",
     ratio="saving",
     best_phrase="needs the least memory",
-    gain_phrase="needs {}× less than",
+    gain_phrase="needs {}× less memory than",
 )
 METRICS = {metric.name: metric for metric in (RUN, FIRST_ANSWER, MEMORY)}

@@ -69,7 +69,7 @@ def _effect(sections: Sequence[Section]) -> OrderEffect | None:
         spread
         for section, groups in by_section.items()
         for twins in groups
-        for spread in _spreads(twins, f"{section.name} on " if len(varied) > 1 else "")
+        for spread in _spreads(twins, f"at {section.name} " if len(varied) > 1 else "")
     ]
     if not spreads:
         return OrderEffect(finding, holds, leaders)
@@ -121,7 +121,8 @@ def _verdict(standings: dict[str, Standings], rounds: int) -> tuple[bool | None,
     too_few = f"in {counted(rounds, 'round')}, which is too few to be sure"
     if len(led) == 1:
         [leader] = led
-        everywhere = f"in all {counted(len(standings), 'order')} ({listed(standings)})"
+        count = "both" if len(standings) == 2 else f"all {len(standings)}"
+        everywhere = f"in {count} orders ({listed(standings)})"
         if rounds < MIN_ROUNDS:
             return None, f"{leader.name} leads {everywhere}, {too_few}."
         if unsure := [order for order, own in standings.items() if len(own.in_reach) > 1]:
@@ -143,5 +144,5 @@ def _spreads(twins: _Twins, prefix: str) -> Iterator[tuple[float, str]]:
         values = {order: value for order, row in twins.items() if (value := row.value(column))}
         if len(values) > 1:
             best, *_, worst = sorted(values, key=values.__getitem__)
-            where = f"{column.name}, {prefix}{first.example.shown_graph}: {worst} over {best}"
-            yield values[worst] / values[best], where
+            where = f"{column.name} {prefix}on {first.example.shown_graph}"
+            yield values[worst] / values[best], f"{where}, where {worst} is worse than {best}"

@@ -46,14 +46,14 @@ def footnote(*notes: str) -> Statements:
     return Statements([Statement(note) for note in notes if note], is_footnote=True)
 
 
-def brief(summary: Summary) -> list[Block]:
-    """The first screen. With only one algorithm or one driver there is room for the times too."""
+def first_screen(summary: Summary) -> list[Block]:
+    """With only one algorithm or one driver there is room for the times too."""
     is_small = len(summary.sections) == 1 or len(summary.columns) == 1
     times = [by_algorithm.times(section) for section in summary.sections if is_small]
     return [*_answer(summary), *times, *_failures(summary), _footnotes(summary, verdicts=is_small)]
 
 
-def whole(summary: Summary, *, with_details: bool) -> list[Block]:
+def full_report(summary: Summary, *, with_details: bool) -> list[Block]:
     """The first screen, then each algorithm's tables, every cause of failure, and the methods."""
     blocks = [*_answer(summary), *problems(summary)]
     for section in summary.sections:
@@ -82,7 +82,7 @@ def problems(summary: Summary) -> list[Block]:
 
 
 def causes(summary: Summary) -> list[Statement]:
-    return [Statement(why, label=status_text(status)) for status, why in findings.problems(summary)]
+    return [Statement(why, label=status_text(status)) for status, why in findings.unranked(summary)]
 
 
 def _answer(summary: Summary) -> list[Block]:

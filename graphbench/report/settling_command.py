@@ -22,12 +22,10 @@ def settling_command(section: Section, columns: list[Column], store: str | None)
     """The command that adds rounds to these cells, or None if its records would not pool."""
     rows = [row for row in section.rows if all(map(row.value, columns))]
     cells = [row.cells[column] for row in rows for column in columns]
-    if not cells:
+    if not cells or any(Caveat.OUTDATED in cell.caveats for cell in cells):
         return None
     records, first = [cell.records[0] for cell in cells], cells[0].records[0]
     if not all(r.command and r.graph.origin and r.made_by == "run" for r in records):
-        return None
-    if any(Caveat.OUTDATED in cell.caveats for cell in cells):
         return None
     is_disturbed = any(cell.is_disturbed for cell in cells)
     sources = list(dict.fromkeys(str(record.source) for record in cells[0].records))

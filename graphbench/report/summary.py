@@ -16,7 +16,7 @@ from graphbench.algorithms import ALGORITHMS
 from graphbench.errors import InputError, unknown
 from graphbench.report.cell import NOT_RUN, OTHER_SOURCES, Cell
 from graphbench.report.grouping import Column, group
-from graphbench.report.marks import outdated_settings, side_by_side
+from graphbench.report.marks import outdated_settings, with_figures_and_marks
 from graphbench.report.metrics import METRICS, RUN, Metric
 from graphbench.report.ranking import Standings, lead, standings_of
 from graphbench.results.record import GraphFacts, Record
@@ -265,7 +265,7 @@ def summarize(
                 column: Cell.pool(own, statistic, ranked_by, rank_unchecked=rank_unchecked)
                 for column, own in row.by_column.items()
             }
-            rows.append(Row(row.name, row.graph, side_by_side(cells, outdated), columns))
+            rows.append(Row(row.name, row.graph, with_figures_and_marks(cells, outdated), columns))
         sections.append(Section(algorithm, ranked_by, statistic, rows).with_baseline(named))
     chosen = (section.baseline for section in sections if named)
     return Summary(statistic, columns, sections, tunings, ranked_by, store, next(chosen, None))

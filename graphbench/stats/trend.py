@@ -10,7 +10,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import fmean, geometric_mean
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -82,18 +82,13 @@ def _change(
     degrees_of_freedom = sum(len(level) - 1 for level in levels)
     ratio, interval = before / after, None
     if degrees_of_freedom >= _LEAST_DEGREES_OF_FREEDOM:
-        squares = sum(_squares([math.log(values[place]) for place in level]) for level in levels)
-        variance = squares / degrees_of_freedom * (1 / len(old) + 1 / len(new))
+        squares = sum(len(level) * np.log([values[p] for p in level]).var() for level in levels)
+        variance = float(squares) / degrees_of_freedom * (1 / len(old) + 1 / len(new))
         if len(new) == 1:
             degrees_of_freedom = min(degrees_of_freedom, _MOST_DEGREES_OF_FREEDOM_FOR_ONE_RUN)
         radius = welch_radius([variance], [degrees_of_freedom + 1], error_rate)
         interval = math.log(ratio) - radius, math.log(ratio) + radius
     return Change(new[0], before, after, Speedup.around(ratio, interval, len(old)))
-
-
-def _squares(logs: list[float]) -> float:
-    mean = fmean(logs)
-    return sum((log - mean) ** 2 for log in logs)
 
 
 def _levels(logs: list[float], places: list[int], error_rate: float) -> list[_Level]:

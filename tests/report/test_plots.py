@@ -11,7 +11,7 @@ from studies import awkward_study
 from support import record, rounds, store
 
 from graphbench.report import plots
-from graphbench.report.plots import chart, drawing, lettering
+from graphbench.report.plots import chart, drawing, font_fallback
 from graphbench.report.summary import summarize
 from graphbench.status import Status
 
@@ -151,7 +151,9 @@ def test_names_break_only_between_words(name, lines):
 @needs_fontconfig
 def test_arabic_letters_are_joined():
     def outlines(words):
-        return set(re.findall(r' d="([^"]+)"', lettering.outlined(f'<text x="0">{words}</text>')))
+        return set(
+            re.findall(r' d="([^"]+)"', font_fallback.outlined(f'<text x="0">{words}</text>'))
+        )
 
     assert len(outlines("ب ب ب")) == 1
     assert len(outlines("ببب")) >= 3  # it has a first, a middle and a last form
@@ -159,5 +161,5 @@ def test_arabic_letters_are_joined():
 
 @needs_fontconfig
 def test_a_letter_that_no_font_has_is_named_with_what_to_install(caplog):
-    lettering.outlined('<text x="0">a \U000e01f5</text>')
+    font_fallback.outlined('<text x="0">a \U000e01f5</text>')
     assert "fonts-noto" in caplog.text

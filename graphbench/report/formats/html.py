@@ -51,7 +51,7 @@ def render(summary: Summary, full: bool) -> str:
         headlines={section: headline_of(section, summary.store) for section in summary.sections},
         notes=[findings.RANKING_NOTE, *findings.footnotes(summary, full)],
         orders=order_effect.findings(summary),
-        problems=findings.problems(summary),
+        unranked=findings.unranked(summary),
         shrink_commands=findings.shrink_commands(summary),
         methods=methods(summary),
         suite=public_suite(summary),

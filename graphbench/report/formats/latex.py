@@ -51,7 +51,7 @@ _GRAY_STEP = 0.06
 
 
 def render(summary: Summary, full: bool) -> str:
-    blocks = outline.with_content(outline.whole(summary, with_details=full))
+    blocks = outline.with_content(outline.full_report(summary, with_details=full))
     return document([part for block in blocks for part in _parts(block)])
 
 

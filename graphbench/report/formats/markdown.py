@@ -11,7 +11,7 @@ from graphbench.text import printable
 
 
 def render(summary: Summary, full: bool) -> str:
-    return "# Benchmark report\n\n" + draw(outline.whole(summary, with_details=full))
+    return "# Benchmark report\n\n" + draw(outline.full_report(summary, with_details=full))
 
 
 def draw(blocks: Sequence[Block]) -> str:

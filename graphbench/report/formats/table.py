@@ -30,8 +30,8 @@ def as_text(for_width: Callable[[int], RenderableType]) -> str:
 
 def report(summary: Summary, width: int, *, full: bool) -> Group:
     if full:
-        return draw(outline.whole(summary, with_details=True), width)
-    return draw([*outline.brief(summary), outline.footnote(_THE_REST)], width)
+        return draw(outline.full_report(summary, with_details=True), width)
+    return draw([*outline.first_screen(summary), outline.footnote(_THE_REST)], width)
 
 
 def draw(blocks: Sequence[Block], width: int) -> Group:

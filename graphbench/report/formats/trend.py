@@ -24,15 +24,13 @@ _MOST_EVENTS = 10
 def render(name: str, trend: Trend, *, full: bool) -> str:
     if name == "table":
         return table.as_text(lambda width: on_terminal(trend, width, full=full))
-    return {"markdown": _markdown, "html": _page, "json": _json, "csv": _csv}[name](trend)
+    if name == "markdown":
+        return "# Benchmark trend\n\n" + markdown.draw(_outline(trend, full=True))
+    return {"html": _page, "json": _json, "csv": _csv}[name](trend)
 
 
 def on_terminal(trend: Trend, width: int, *, full: bool) -> Group:
     return table.draw(_outline(trend, full=full), width)
-
-
-def _markdown(trend: Trend) -> str:
-    return "# Benchmark trend\n\n" + markdown.draw(_outline(trend, full=True))
 
 
 def _outline(trend: Trend, *, full: bool) -> list[Block]:

@@ -15,7 +15,7 @@ import vl_convert
 from graphbench.errors import InputError, unknown
 from graphbench.graph import cache
 from graphbench.report.plots.chart import ONE_COLUMN, TWO_COLUMNS, Plot
-from graphbench.report.plots.lettering import outlined
+from graphbench.report.plots.font_fallback import outlined
 
 FILE_TYPES = ("pdf", "svg", "png")
 

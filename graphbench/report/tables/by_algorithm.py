@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from graphbench.report.cell import Cell
-from graphbench.report.findings import UNEQUAL_STEPS, equal_work, tally
+from graphbench.report.findings import notes_on_work, tally
 from graphbench.report.grouping import Column
 from graphbench.report.metrics import FIRST_ANSWER, RUN
 from graphbench.report.summary import Row, Section
@@ -72,10 +72,7 @@ def comparison(section: Section, *, every_mark: bool = False) -> TextTable:
     caption += "."
     if section.quality:
         caption += f" The {section.quality} is the mean ± standard deviation over the rounds."
-    if section.scaled:
-        caption += f" {equal_work(section.scaled)}"
-    if section.has_unequal_steps and metric is RUN:
-        caption += f" {UNEQUAL_STEPS}"
+    caption = " ".join([caption, *notes_on_work(section)])
     if metric is FIRST_ANSWER:
         caption += " A slower start pays off, against the first to answer, from the query given."
     if len(section.rows) > 1 and len(section.compared) > 1:
@@ -189,10 +186,10 @@ def _detail(section: Section, row: Row, column: Column) -> dict[str, StyledText]
         "MTEPS": figure_text(cell.mteps),
         section.metric.ratio: _cell_speedup(column, row),
         "build": figure_text(timing.build_ms),
-        "memory": _size(timing.peak_memory_bytes),
+        "memory": StyledText(byte_size(peak)) if (peak := timing.peak_memory_bytes) else DASH,
     }
     if timing.device_memory_bytes:
-        entries["GPU memory"] = _size(timing.device_memory_bytes)
+        entries["GPU memory"] = StyledText(byte_size(timing.device_memory_bytes))
     if cell.disconnected:
         entries["disconnected"] = _count(cell.disconnected)
     is_best = section.metric is RUN and column in row.standings.bold
@@ -245,10 +242,6 @@ def _cell_speedup(column: Column, row: Row) -> StyledText:
     if column is row.baseline and cell.ranked:
         return quiet("baseline")
     return speedup_text(cell.speedup) if cell.speedup else DASH
-
-
-def _size(size: float | None) -> StyledText:
-    return StyledText(byte_size(size)) if size else DASH
 
 
 def _count(count: int | None) -> StyledText:

@@ -6,13 +6,12 @@ from typing import Any
 
 from graphbench.report import plots
 from graphbench.report.cell import Cell
-from graphbench.report.findings import UNEQUAL_STEPS, equal_work
+from graphbench.report.findings import notes_on_work
 from graphbench.report.formats.json import cell_fields
 from graphbench.report.formats.latex import OPENING
 from graphbench.report.formats.latex_text import escape
 from graphbench.report.formats.page import evidence, ranking_data
 from graphbench.report.grouping import Column
-from graphbench.report.metrics import RUN
 from graphbench.report.plots import chart
 from graphbench.report.ranking import SHADES
 from graphbench.report.summary import Row, Section, Summary
@@ -54,28 +53,20 @@ def _column(column: Column) -> Json:
 
 
 def _section(ranked: Json, section: Section) -> Json:
-    metric = section.metric
-    caption = "Bold is the best, and any within 5% of it."
-    if section.scaled:
-        caption += f" {equal_work(section.scaled)}"
-    elif section.has_unequal_steps and metric is RUN:
-        caption += f" {UNEQUAL_STEPS}"
+    caption = " ".join(["Bold is the best, and any within 5% of it.", *notes_on_work(section)])
     rows = zip(ranked["rows"], section.rows, strict=True)
     return ranked | {
         "stem": chart.file_stem(section.algorithm),
         "measure": section.measure,
         "caption": caption,
-        "latex": escape(f"{section.title}. {section.measure} in {metric.unit}. {caption}"),
+        "latex": escape(f"{section.title}. {section.measure} in {section.metric.unit}. {caption}"),
         "rows": [_row(own, section, row) for own, row in rows],
         "plots": [_plot(plot, chart.ONE_COLUMN) for plot in plots.of_section(section)],
     }
 
 
 def _row(ranked: Json, section: Section, row: Row) -> Json:
-    cells = {
-        column.index: ranked["cells"][column.index] | _cell(section, row, column)
-        for column in row.cells
-    }
+    cells = {c.index: ranked["cells"][c.index] | _cell(section, row, c) for c in row.cells}
     return ranked | {"latex": escape(row.name), "cells": cells}
 
 

@@ -167,13 +167,12 @@ const { rankSelection, lead, figure, counted, entryOf } = (() => {
 
     function gainOf(column, name, rival, scope, total, noun) {
       const { estimate, interval, rounds, workloads } = lead(column, rival, scope);
+      const where = workloads === total ? words.all : words.shared;
       return fill(words.gain, {
         name,
         ratio: figure(estimate),
         rival: nameOf(rival),
-        scope: fill(workloads === total ? words.all : words.shared, {
-          workloads: counted(workloads, noun),
-        }),
+        scope: total > 1 ? fill(where, { workloads: counted(workloads, noun) }) : "",
         sureness: interval
           ? fill(words.interval, { interval: interval.map(figure).join("–") })
           : fill(words.rounds, { rounds: counted(rounds, "round") }),
@@ -191,7 +190,7 @@ const { rankSelection, lead, figure, counted, entryOf } = (() => {
       return [fill(words.quality, { quality, ours, theirs, ...names })];
     }
 
-    function passedOver(standings, parts, leader) {
+    function whoElseIsAhead(standings, parts, leader) {
       function drawback(column) {
         const { failure } = entryOf(standings, column);
         if (!failure || isBelowMeasure(failure)) return words.behind;
@@ -215,10 +214,10 @@ const { rankSelection, lead, figure, counted, entryOf } = (() => {
       return standings.entries.flatMap(({ column }) =>
         grouped(parts.map(([name, part]) => [entryOf(part, column).failure, name])).flatMap(
           ([failure, names]) => {
-            const isTold = rules.told_of_all.includes(failure);
-            if (!failure || !(column === standings.leader || (ofAll && isTold))) return [];
+            const isAlwaysMentioned = rules.always_mentioned.includes(failure);
+            if (!failure || !(column === standings.leader || (ofAll && isAlwaysMentioned))) return [];
             const slots = { name: nameOf(column), failure, where: briefly(names), quality };
-            return fill(isTold ? words[failure] : words.failed, slots);
+            return fill(isAlwaysMentioned ? words[failure] : words.failed, slots);
           },
         ),
       );
@@ -267,7 +266,7 @@ const { rankSelection, lead, figure, counted, entryOf } = (() => {
         evidence.push(gainOf(faster, who, slower, scope, total, noun));
       } else evidence.push(fill(words.apart, { rival: nameOf(second) }));
       if (ahead && !isOverall) evidence.push(...qualitiesOf(scope[0], leader, second, quality));
-      evidence.push(...passedOver(standings, parts, leader), ...failures);
+      evidence.push(...whoElseIsAhead(standings, parts, leader), ...failures);
       for (const column of [leader, second]) {
         const marks = entryOf(standings, column).marks.map((mark) => `“${mark}”`);
         if (marks.length) evidence.push(fill(words.marked, { name: nameOf(column), marks: listed(marks) }));

@@ -22,7 +22,7 @@ def of(summary: Summary) -> dict[str, Any]:
             "unsupported": Status.UNSUPPORTED,
             "discredited": cell.DISCREDITED,
             "below_measure": cell.BELOW_MEASURE,
-            "told_of_all": headline.TOLD_OF_ALL,
+            "always_mentioned": headline.ALWAYS_MENTIONED,
             "named_at_most": findings.NAMED_AT_MOST,
             "default_baseline": DEFAULT_BASELINE,
         },
