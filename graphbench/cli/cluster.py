@@ -83,10 +83,10 @@ def collect_and_show(store: Store, *, wait: bool, as_json: bool) -> int:
     else:
         output.show(_table(jobs))
         output.show(table.draw(outline.problems(summary), output.stdout.width))
-    verdicts = f" Results: {findings.tally(summary.statuses)}." if records else ""
-    output.note(
-        f"Added {counted(collected.added, 'record')} to {store.path}; {tally(jobs)}.{verdicts}"
-    )
+    output.note(f"Added {counted(collected.added, 'record')} to {store.path}; {tally(jobs)}.")
+    if records:
+        verdicts = findings.tally(summary.statuses)
+        output.note(f"Verdicts, one for each driver on each workload: {verdicts}.")
     _print_notes(jobs)
     if is_interrupted:
         return exit_codes.INTERRUPTED

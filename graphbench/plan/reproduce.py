@@ -12,7 +12,6 @@ from typing import Any
 import tomli_w
 
 from graphbench.errors import InputError
-from graphbench.orders import GIVEN
 from graphbench.plan.display_names import with_latest_names
 from graphbench.results.identity import CaseKey
 from graphbench.results.record import Record
@@ -98,7 +97,7 @@ def _part(records: list[Record], folder: Path) -> Part:
         "algorithms": [first.problem],
         "source": [_toml_id(source) for source in sources] or None,
         "weights": first.weights,
-        "order": None if first.order == GIVEN else first.order,
+        "order": first.order,
         "seed": first.seed,
         "threads": first.threads,
         "warmup": protocol.warmup,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from graphbench import algorithms
 from graphbench.graph.sources import RULES
-from graphbench.orders import GIVEN, ORDERS
+from graphbench.orders import GIVEN, ORDERS, in_order
 from graphbench.report.findings import equal_work, own_code
 from graphbench.report.summary import STATISTIC_WORDS, Summary
 from graphbench.results.record import BUSY_CORES, Machine, Record
@@ -297,19 +297,23 @@ def _clocks(timed: list[Record]) -> Iterable[str]:
 
 def _remarks(summary: Summary) -> Iterable[str]:
     """The drivers' own notes. A note that holds on only some graphs names those graphs."""
+
+    def place(record: Record) -> str:
+        return in_order(record.shown_graph, record.order)
+
     graphs: dict[tuple[str, str], set[str]] = defaultdict(set)
     remarked_in: dict[tuple[str, str], list[Record]] = defaultdict(list)
     for _, _, column, cell in summary.cells():
         if not cell.runs:
             continue
         record = cell.records[-1]
-        graphs[column.family_name, record.problem].add(record.shown_graph)
+        graphs[column.family_name, record.problem].add(place(record))
         rule = [f"it {record.stopping_rule}"] if record.stopping_rule else []
         for remark in (*(note for note in record.notes if note not in record.graph.notes), *rule):
             remarked_in[column.family_name, remark].append(record)
     clauses: dict[tuple[str, str], list[str]] = defaultdict(list)
     for (driver, remark), records in remarked_in.items():
-        names = dict.fromkeys(record.shown_graph for record in records)
+        names = dict.fromkeys(map(place, records))
         everywhere = all(graphs[driver, record.problem] <= names.keys() for record in records)
         problems = _distinct(record.problem for record in records)
         clauses[driver, problems].append(remark if everywhere else f"{remark} ({listed(names)})")

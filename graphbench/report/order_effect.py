@@ -126,15 +126,19 @@ def _verdict(standings: dict[str, Standings], rounds: int) -> tuple[bool | None,
         if rounds < MIN_ROUNDS:
             return None, f"{leader.name} leads {everywhere}, {too_few}."
         if unsure := [order for order, own in standings.items() if len(own.in_reach) > 1]:
-            where = "any" if len(unsure) == len(standings) else listed(unsure)
+            where = "any of them" if len(unsure) == len(standings) else _orders(unsure)
             return None, f"{leader.name} leads {everywhere}, but not surely in {where}."
         return True, f"The winner holds: {leader.name} leads {everywhere}."
-    claims = "; ".join(f"{leader.name} leads in {listed(own)}" for leader, own in led.items())
+    claims = "; ".join(f"{leader.name} leads in {_orders(own)}" for leader, own in led.items())
     if rounds < MIN_ROUNDS:
         return None, f"The lead changes with the order {too_few}: {claims}."
     if any(all(column in own for own in contenders) for column in contenders[0]):
         return None, f"The lead changes with the order, but not surely: {claims}."
     return False, f"The winner changes with the order: {claims}."
+
+
+def _orders(names: Sequence[str]) -> str:
+    return f"the {listed(names)} order{'s' if len(names) > 1 else ''}"
 
 
 def _spreads(twins: _Twins, prefix: str) -> Iterator[tuple[float, str]]:

@@ -34,6 +34,11 @@ _CAUSES_IN_A_LOG = {
     "TASK": "FAILED",
 }
 _LAST_LINE_OF_A_LOG = re.compile(r"\*\*\* JOB .* CANCELLED AT \S+(?: DUE (?:TO|to) ([A-Z]+))?")
+# Slurm keeps no trace of an array's job that is cancelled before it starts.
+_NO_LOG = (
+    "it left no log. Either it was cancelled while it was queued, or its node cannot write to the "
+    "store's folder."
+)
 _SQUEUE_TIMEOUT_SECONDS = 120
 
 
@@ -88,7 +93,9 @@ def _state(job: Job, log: Path | None, job_id: str | None, slurm_state: str | No
         if not slurm_state and (match := _LAST_LINE_OF_A_LOG.search(text)):
             slurm_state = _CAUSES_IN_A_LOG.get(match[1] or "")
         state = "done" if done == len(job.cases) else _ENDINGS.get(slurm_state or "", "lost")
-        detail = f"see {log}" if log and state in ("failed", "lost") else ""
+        detail = ""
+        if state in ("failed", "lost"):
+            detail = f"see {log}" if log else _NO_LOG
     facts: dict[str, Any] = {"id": job_id, "state": state, "done": done, "detail": detail}
     facts["notes"] = end["notes"] if end else []
     if state != "lost":  # a lost job may yet turn up

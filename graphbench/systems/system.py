@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import platform
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
@@ -117,11 +116,12 @@ class System:
     @property
     def caveat(self) -> str:
         assert self.backend is not None
-        failing: dict[str, list[str]] = defaultdict(list)
-        for algorithm, fault in self.backend.faults.items():
-            failing[fault].append(algorithm)
-        faults = [f"expect wrong answers from {listed(a)}: {f}" for f, a in failing.items()]
-        return joined(*faults, self.backend.caveat)
+        if not (faults := self.backend.faults):
+            return self.backend.caveat
+        # One defect usually causes them all, and each case's record has its own fault.
+        algorithm, fault = next(iter(faults.items()))
+        warning = f"expect wrong answers from {listed(faults)}. In {algorithm}, {fault}"
+        return joined(warning, self.backend.caveat)
 
     def require_available(self, role: str = "") -> None:
         """Raise if a command cannot go on without it. `role` is such as "the reference"."""

@@ -104,6 +104,7 @@ def test_jobs_that_slurm_has_forgotten_are_lost_or_told_by_their_log(cli, monkey
     monkeypatch.setenv("PATH", "")
     outcome = cli("results collect --json")
     assert (outcome.code, [j["state"] for j in outcome.json["jobs"]]) == (4, ["lost", "pre-empted"])
+    assert [bool(job["detail"]) for job in outcome.json["jobs"]] == [True, False]
     monkeypatch.setenv("PATH", os.defpath)
     cli("run s.toml --source 1")
     assert cli("results collect").code == 4
