@@ -228,8 +228,8 @@ def _protocol(summary: Summary, records: list[Record]) -> Iterable[str]:
 def _disturbance(records: list[Record]) -> Iterable[str]:
     timed = [record for record in records if record.times_ms]
     if pinned := {tuple(record.cores) for record in timed if record.cores}:
-        sets = (f"({', '.join(map(str, cores))})" for cores in sorted(pinned))
-        yield f"The measuring processes were pinned to the cores {listed(sets)}."
+        sets = (f"core{'s' if len(c) > 1 else ''} {listed(map(str, c))}" for c in sorted(pinned))
+        yield f"The measuring processes were pinned to {', or to '.join(sets)}."
     aside = sum(len(record.set_aside_ms) for record in timed)
     kept = sum(len(record.disturbed or ()) for record in timed)
     if aside:

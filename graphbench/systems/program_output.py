@@ -62,7 +62,7 @@ def _empty_answer(recipe: Recipe) -> Answer:
 
 def _clock(recipe: Recipe) -> Clock:
     if recipe.same_clock:
-        return Clock("wall", f"{recipe.clock}, which its table declares to be one whole run")
+        return Clock("wall", f"{recipe.clock}, which is declared to be one whole run")
     return Clock("tool", recipe.clock)
 
 
