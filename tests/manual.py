@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import ROOT
 
 
 def blocks(page, *languages):
@@ -41,10 +42,14 @@ def run_examples(page, cli):
 def _write_the_files_that_it_describes(page):
     if page.name == "suites.md":
         Path("study.toml").write_text("".join(text for _, text in blocks(page, "toml")))
-    if page.name == "own-system.md":
+    if page.name in ("own-system.md", "paper.md"):
         if not shutil.which("cc"):
             pytest.skip("there is no C compiler")
-        shutil.copytree(page.parent / "examples" / "own-program", ".", dirs_exist_ok=True)
+        shutil.copytree(ROOT / "docs" / "examples" / "own-program", ".", dirs_exist_ok=True)
+    if page.name == "paper.md":
+        (_, table), (_, suite) = blocks(page, "toml")
+        assert table == Path("graphbench.toml").read_text()
+        Path("paper.toml").write_text(suite)
     if page.name == "own-problem.md":
         pytest.importorskip("igraph")
         shutil.copytree(page.parent / "examples" / "own-problem", ".", dirs_exist_ok=True)
