@@ -1,14 +1,21 @@
+import gc
 import json
 import os
 import sys
 import tomllib
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from unittest.mock import Mock
 
+# Idle threads would spin, and take the core of another test. Libraries read these as they load.
+os.environ.update(OPENBLAS_THREAD_TIMEOUT="4", GOMP_SPINCOUNT="300")
+
 import psutil
 import pytest
+import typer
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from in_process import InProcessWorker
 from support import TESTS
 
@@ -18,6 +25,7 @@ from graphbench.driver import library
 from graphbench.fuzz.tester import Tester
 from graphbench.measure.recording import Session
 from graphbench.measure.timing import TimeChecks
+from graphbench.systems import registry
 from graphbench.worker import requests, supervisor
 
 settings.register_profile(
@@ -29,6 +37,29 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every collection would walk all the modules that have been imported
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _same_examples_in_any_order():
+    """Hypothesis would also draw the constants of whichever modules earlier tests have imported."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(providers, "_get_local_constants", providers.Constants)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_start_for_all_commands():
+    """A real command builds its parser and looks for plugins once, and so does this process."""
+    entry_points = registry.entry_points
+    found = cache(lambda group, _path: entry_points(group=group))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
+        patch.setattr(registry, "entry_points", lambda group: found(group, tuple(sys.path)))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -66,7 +97,6 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GRAPHBENCH_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("GRAPHBENCH_MIRROR", "http://127.0.0.1:0")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setenv("OPENBLAS_THREAD_TIMEOUT", "4")  # or every worker spins as it starts
     monkeypatch.setattr(psutil, "cpu_percent", lambda *_, **__: [])  # hides the other tests' load
     monkeypatch.chdir(tmp_path)
 

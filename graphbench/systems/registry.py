@@ -4,6 +4,7 @@ import re
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
+from typing import Any
 
 from graphbench.algorithms.own import Own
 from graphbench.systems.driver_origin import Origin
@@ -22,11 +23,16 @@ def origins(config: Path | None, problems: tuple[Own, ...] = ()) -> dict[str, Or
     return {**installed, **read_tables(config, installed, problems)}
 
 
-@cache
 def references(size: int) -> list[str]:
     """The drivers that offer to check a graph of this many vertices plus arcs, the best first."""
-    ranks = {entry.name: entry.load()(size) for entry in entry_points(group=REFERENCE_GROUP)}
+    ranks = {name: rank_at(size) for name, rank_at in _offers().items()}
     return sorted((name for name in ranks if ranks[name] is not None), key=ranks.__getitem__)
+
+
+@cache
+def _offers() -> dict[str, Any]:
+    """Each reference's function from a size to its rank. Finding them reads every package."""
+    return {entry.name: entry.load() for entry in entry_points(group=REFERENCE_GROUP)}
 
 
 @cache

@@ -6,7 +6,6 @@ import pytest
 from support import INPUTS
 
 from graphbench.driver import Answer, LibraryDriver, library
-from graphbench.systems import registry
 from graphbench_drivers import references
 
 pytestmark = pytest.mark.usefixtures("fakes")
@@ -132,7 +131,6 @@ def test_no_answer_is_unchecked(cli):
 
 def test_large_graphs_are_not_left_to_networkx(cli, monkeypatch):
     monkeypatch.setattr(references, "NETWORKX_LIMIT", 100)
-    monkeypatch.setattr(registry, "references", registry.references.__wrapped__)
     records = cli(f"{KARATE_BFS} --algo tc --driver fake,scipy,native").json
     assert [r["reference"] for r in records] == [
         *["a certificate"] * 3,

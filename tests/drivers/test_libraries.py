@@ -27,12 +27,6 @@ DRIVERS = ["native", "networkx", "scipy"] + [
 ]
 
 
-@pytest.fixture(autouse=True)
-def _brief_spinning(monkeypatch):
-    """On a busy machine, a library's idle threads would spin for whole time slices."""
-    monkeypatch.setenv("GOMP_SPINCOUNT", "3000")
-
-
 def per_vertex(values, graph):
     return [values.get(vertex, np.inf) for vertex in range(graph.vertices)]
 

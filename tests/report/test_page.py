@@ -22,10 +22,7 @@ from graphbench.report.summary import summarize
 from graphbench.results.record import GraphFacts
 from graphbench.text import figure
 
-pytestmark = [
-    pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium"),
-    pytest.mark.xdist_group("browser"),
-]
+pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 
 PHONE = {"width": 375, "height": 667}
 STRIP = {"width": 900, "height": 50}  # with no plot in view, which is quicker

@@ -143,7 +143,6 @@ def as_the_page_has_it(summary):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-@pytest.mark.xdist_group("browser")
 def test_the_pages_script_ranks_as_python_does(selections):
     from playwright.sync_api import sync_playwright
 

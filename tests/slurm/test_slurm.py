@@ -16,7 +16,7 @@ from graphbench.slurm.batch import Batch
 needs_slurm = pytest.mark.skipif(
     "GRAPHBENCH_TEST_SLURM" not in os.environ, reason="run the tests through scripts/with-slurm"
 )
-pytestmark = [pytest.mark.usefixtures("fakes"), pytest.mark.xdist_group("slurm")]
+pytestmark = pytest.mark.usefixtures("fakes")
 
 STUDY = 'graphs = "karate"\nalgorithms = ["bfs", "tc"]\nsource = [1, 2, 3]\nruns = 1\nwarmup = 0\n'
 

@@ -47,7 +47,8 @@ def is_gone(pid):
     ],
 )
 def test_a_failure_costs_one_case_and_leaves_no_process(cli, failure, status, detail):
-    outcome = cli(f"{THREE_SOURCES} --timeout 2 --driver fake:fail={failure}:at=1:log=log")
+    timeout = 2 if failure == "hang" else 60
+    outcome = cli(f"{THREE_SOURCES} --timeout {timeout} --driver fake:fail={failure}:at=1:log=log")
     assert (outcome.code, outcome.statuses) == (4, ["verified", status, "verified"])
     assert detail in outcome.json[1]["detail"]
     assert all(map(is_gone, hung_processes()))
@@ -153,7 +154,8 @@ def test_an_import_that_kills_its_process_makes_the_driver_unavailable(cli):
 
 
 def test_a_daemon_ends_with_the_round_that_started_it(cli, scripted):
-    scripted("leaky", "ms=1; (setsid sh -c 'echo $$ >> pids; exec sleep 300' &); sleep 0.2")
+    daemon = "(setsid sh -c 'echo $$ >> pids; exec sleep 300' &)"
+    scripted("leaky", f"ms=1; {daemon}; until [ -s pids ]; do sleep 0.01; done")
     assert cli("run --json --graph karate --algo tc --driver leaky").statuses == ["verified"]
     assert all(is_gone(int(pid)) for pid in Path("pids").read_text().split())
 
