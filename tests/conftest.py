@@ -23,6 +23,7 @@ from graphbench.cli import output
 from graphbench.cli.app import main
 from graphbench.driver import library
 from graphbench.fuzz.tester import Tester
+from graphbench.graph import fixed_graphs
 from graphbench.measure.recording import Session
 from graphbench.measure.timing import TimeChecks
 from graphbench.systems import registry
@@ -105,6 +106,13 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
 def no_controls(monkeypatch):
     """For tests that count a driver's calls: a noisy time would add control runs to them."""
     monkeypatch.setattr(TimeChecks, "judge", lambda self, record, *_: record)
+
+
+@pytest.fixture
+def for_a_double(monkeypatch, no_controls):
+    """Leaves out of `drivers check` what only tries a backend: its clock, and the densest graph."""
+    names = [name for name in fixed_graphs.NAMES if name != "skewed-degrees"]
+    monkeypatch.setattr(fixed_graphs, "NAMES", names)
 
 
 @pytest.fixture

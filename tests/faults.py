@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from functools import cache
 from pathlib import Path
 
 import graphbench
@@ -22,6 +23,7 @@ class Faults:
         self.place, self.number, self.places = place, number, {}
 
     def __enter__(self):
+        _install_hook()
         _ACTIVE.append(self)
         return self
 
@@ -49,4 +51,9 @@ def _hook(event, arguments):
 
 for _function in (_hook, Faults.meet):  # so that a fault seems to come from the system call itself
     _function.__code__ = _function.__code__.replace(co_filename="<frozen faults>")
-sys.addaudithook(_hook)
+
+
+@cache
+def _install_hook():
+    """Not on import, since it slows the whole process and cannot be removed."""
+    sys.addaudithook(_hook)

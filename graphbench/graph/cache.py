@@ -63,7 +63,8 @@ def checksum(path: Path) -> str:
             with mmap.mmap(file.fileno(), length, offset=start, access=mmap.ACCESS_READ) as piece:
                 return xxhash.xxh3_128_hexdigest(piece)
 
-        return key(*pool.map(hash_piece, range(0, size, _PIECE_BYTES)))
+        each = pool.map if size > _PIECE_BYTES else map  # a small file is not worth a thread
+        return key(*each(hash_piece, range(0, size, _PIECE_BYTES)))
 
 
 def array_checksum(array: NDArray[Any]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import Distribution, EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +44,12 @@ def own_code() -> set[str]:
 def _installed(entry: EntryPoint) -> PythonClass:
     """The backend's package is the requirement, or that of the extra, with the driver's name."""
     package, remedy = "", PythonClass.remedy
-    for requirement in reversed((entry.dist and entry.dist.requires) or ()):
+    plugin, requirements = _name_and_requirements(entry.dist)
+    for requirement in reversed(requirements):
         name = re.split(r"[^\w.-]", requirement)[0]
-        if entry.dist and re.search(rf"extra == .{re.escape(entry.name)}.$", requirement):
+        if re.search(rf"extra == .{re.escape(entry.name)}.$", requirement):
             package = name
-            remedy = f"In {entry.dist.name}'s checkout, run pip install '.[{entry.name}]'"
+            remedy = f"In {plugin}'s checkout, run pip install '.[{entry.name}]'"
         elif name == entry.name:
             package = name
     return PythonClass(
@@ -58,3 +59,8 @@ def _installed(entry: EntryPoint) -> PythonClass:
         is_installed=True,
         family=entry.name,
     )
+
+
+@cache  # each look parses the whole of the metadata, and many drivers share a distribution
+def _name_and_requirements(distribution: Distribution | None) -> tuple[str, list[str]]:
+    return (distribution.name, distribution.requires or []) if distribution else ("", [])

@@ -51,7 +51,7 @@ def calls(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("layer", ["pylibcugraph", "cugraph"])
-def test_it_passes_the_conformance_set(cli, calls, layer):
+def test_it_passes_the_conformance_set(cli, calls, for_a_double, layer):
     outcome = cli(f"drivers check cugraph:layer={layer} --json")
     rest = {
         (r["algorithm"], r["graph"]["name"], r["status"], r["reason"])

@@ -18,10 +18,12 @@ def double(tmp_path, monkeypatch):
 
 @pytest.fixture(params=["double", "real"])
 def programs(request, double, monkeypatch):
-    if request.param == "real":
-        if "GRAPHBENCH_TEST_GAP_DIR" not in os.environ:
-            pytest.skip("needs GAP's programs")
+    if request.param == "double":
+        request.getfixturevalue("for_a_double")
+    elif "GRAPHBENCH_TEST_GAP_DIR" in os.environ:
         monkeypatch.setenv("GRAPHBENCH_GAP_DIR", os.environ["GRAPHBENCH_TEST_GAP_DIR"])
+    else:
+        pytest.skip("needs GAP's programs")
 
 
 def test_it_passes_the_conformance_set(cli, programs):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from in_process import only_installed
 from support import INPUTS, ROOT, install_double
 
 from graphbench_drivers.gunrock import probing
@@ -32,6 +33,7 @@ def install(tmp_path, monkeypatch):
         probing.examine.cache_clear()
         once.cache_clear()
 
+    only_installed(monkeypatch, "gunrock", "native", "networkx", "scipy")
     identify = gunrock_programs.identify  # every case asks for --help, which is half of all calls
     once = cache(lambda programs: identify(dict(programs)))
     monkeypatch.setattr(gunrock_programs, "identify", lambda built: once(tuple(built.items())))
@@ -51,7 +53,7 @@ def calls():
     ("release", "statuses"),
     [("1.x", {"verified", "partial", "unsupported"}), ("main", {"verified", "partial"})],
 )
-def test_both_dialects_pass_the_conformance_set(cli, install, release, statuses):
+def test_both_dialects_pass_the_conformance_set(cli, install, for_a_double, release, statuses):
     install(release)
     outcome = cli("drivers check gunrock --json")
     # Leave out the programs that are not installed, and the parameters that the dialect lacks.
@@ -72,7 +74,7 @@ def test_both_dialects_pass_the_conformance_set(cli, install, release, statuses)
     }
 
 
-def test_a_build_that_lacks_programs_passes_the_conformance_set(cli, install):
+def test_a_build_that_lacks_programs_passes_the_conformance_set(cli, install, for_a_double):
     install("2.1.0", programs=["bfs"])
     outcome = cli("drivers check gunrock --json")
     assert outcome.code == 0
@@ -81,7 +83,7 @@ def test_a_build_that_lacks_programs_passes_the_conformance_set(cli, install):
 
 def test_the_conformance_set_catches_a_fault_that_needs_several_blocks(cli, install):
     install("2.2.0", "large_graphs", programs=["bfs"])
-    outcome = cli("drivers check gunrock --json")
+    outcome = cli("drivers check gunrock --algo bfs --json")
     wrong = {r["graph"]["name"] for r in outcome.json if r["status"] == "wrong"}
     assert (outcome.code, wrong) == (3, {"hub", "long-path", "skewed-degrees"})
     assert NO_ATOMICS not in outcome.out

@@ -20,6 +20,8 @@ from support import TESTS, arcs_of, edge_lists, graph_of, loaded, networkx_of
 from graphbench import InputError
 from graphbench.graph.writers import WRITERS
 
+pytestmark = pytest.mark.usefixtures("empty_cache")  # a crowded one is slower
+
 FIELD = TESTS / "data" / "field"
 EXPECTED = json.loads((FIELD / "expected.json").read_text())
 ERRORS = {

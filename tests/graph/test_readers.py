@@ -16,6 +16,8 @@ from graphbench import InputError
 from graphbench.graph.loading import load_file
 from graphbench.graph.writers import write_matrix_market
 
+pytestmark = pytest.mark.usefixtures("empty_cache")  # a crowded one is slower
+
 EXPECTED = json.loads((INPUTS / "expected.json").read_text())
 GOOD = [name for name, facts in EXPECTED.items() if "error" not in facts]
 ERRORS = {

@@ -16,6 +16,8 @@ from support import TESTS, arcs_of, loaded, networkx_of
 
 from graphbench import InputError, benchmark
 
+pytestmark = pytest.mark.usefixtures("empty_cache")  # a crowded one is slower
+
 PAYMENTS = TESTS / "data" / "field" / "transactions.csv"
 COLUMNS = TESTS / "data" / "columns"
 EXPECTED = json.loads((COLUMNS / "expected.json").read_text())
