@@ -6,7 +6,8 @@ It does not see what a driver loads as it runs.
 import os
 import pickle
 from contextlib import nullcontext
-from unittest.mock import patch
+
+import pytest
 
 from graphbench.systems import code_files, registry
 from graphbench.systems.system import System
@@ -21,19 +22,19 @@ class InProcessWorker(Worker):
     def __init__(self, servers, resources, origin, *_):
         self.is_sound, self._connection, self._requests = True, self, Requests()
         self._memory = MemoryWatch(os.getpid, None)
-        self._variables = resources.environment(origin.python)
-        del self._variables["NUMBA_NUM_THREADS"]  # which cannot change once Numba has started
+        self._variables = dict(resources.environment(origin.python).items() - os.environ.items())
+        self._variables.pop("NUMBA_NUM_THREADS", None)  # it cannot change once Numba has started
 
     def send(self, message):
         self._message = pickle.dumps(message)
 
     def _reply(self, timeout, request):
         assert timeout >= 3, "a test of timeouts has to be marked `processes`"
-        with (
-            patch.dict(os.environ, self._variables),
-            patch.object(code_files, "in_this_process", set),  # which would be all of pytest
-            patch.object(System, "watch_loads", lambda *_, **__: nullcontext),
-        ):
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in self._variables.items():
+                patch.setenv(name, value)
+            patch.setattr(code_files, "in_this_process", set)  # which would be all of pytest
+            patch.setattr(System, "watch_loads", lambda *_, **__: nullcontext)
             return pickle.loads(pickle.dumps(self._requests.reply(*pickle.loads(self._message))))
 
     def close(self):

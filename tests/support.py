@@ -1,9 +1,11 @@
 """Helpers that several test modules share."""
 
+import shutil
 import subprocess
 import sys
 import time
 import uuid
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -143,6 +145,18 @@ def install_double(module, program):
     lines = [f"#!{sys.executable} -IS", "import sys", f"sys.path.append({folder!r})"]
     program.write_text("\n".join([*lines, f"import {module}"]))
     program.chmod(0o755)
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    # Without a GPU it would emulate one, which is far slower than drawing plainly.
+    flags = ["--disable-gpu", "--disable-gpu-rasterization", "--disable-software-rasterizer"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        with closing(browser):
+            yield browser
 
 
 def wait_until(condition, seconds=60):

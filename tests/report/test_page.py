@@ -6,6 +6,7 @@ import json
 import random
 import shutil
 import tomllib
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import ANY
@@ -13,7 +14,7 @@ from urllib.parse import urlencode
 
 import pytest
 from studies import SHOWN, awkward_study, selected
-from support import record, rounds
+from support import chromium, record, rounds
 
 from graphbench import Status, render
 from graphbench.report import plots
@@ -24,6 +25,7 @@ from graphbench.text import figure
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 
+LAPTOP = {"width": 1280, "height": 720}
 PHONE = {"width": 375, "height": 667}
 STRIP = {"width": 900, "height": 50}  # with no plot in view, which is quicker
 
@@ -61,12 +63,14 @@ def varied_study():
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as browser:
         yield browser
-        browser.close()
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all the tests, since Chromium takes a second to open each."""
+    return browser.new_page(offline=True, permissions=["clipboard-read", "clipboard-write"])
 
 
 @pytest.fixture(scope="module")
@@ -75,26 +79,33 @@ def files(tmp_path_factory):
 
 
 @pytest.fixture
-def opened(browser, files):
+def opened(tab, files):
     """Opens a study's page. An error in its script, or a request for more, fails the test."""
-    pages, faults = [], []
+    faults, listening = [], ExitStack()
 
-    def open_page(records=study, view="", **options):
+    def open_page(records=study, view="", viewport=LAPTOP, color_scheme="light", page=tab):
         if records not in files:
             files[records] = files["folder"] / f"{records.__name__}.html"
             files[records].write_text(render(records(), "html"), encoding="utf-8")
-        page, url = browser.new_page(offline=True, **options), files[records].as_uri()
+        url = files[records].as_uri()
         page.set_default_timeout(60_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: message.type == "error" and faults.append(message))
-        page.on("request", lambda r: r.url.startswith((url, "blob:")) or faults.append(r))
+        page.goto("about:blank")  # or a change of view alone would not load the page anew
+        page.set_viewport_size(viewport)
+        page.emulate_media(color_scheme=color_scheme)
+        listeners = {
+            "pageerror": lambda error: faults.append(error),
+            "console": lambda message: message.type == "error" and faults.append(message),
+            "request": lambda r: r.url.startswith((url, "blob:")) or faults.append(r),
+        }
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            listening.callback(page.remove_listener, event, listener)
         page.goto(url + view)
-        pages.append(page)
         return page
 
-    yield open_page
-    for page in pages:
-        page.close()
+    with listening:
+        yield open_page
+        tab.goto("about:blank")
     assert faults == []
 
 
@@ -120,7 +131,8 @@ READ_VIEW = """(address) => {
   const each = (root, selector, read) => [...root.querySelectorAll(selector)].map(read);
   const text = (root, selector) => root.querySelector(selector)?.textContent ?? null;
   const isBold = (node) => getComputedStyle(node).fontWeight === "700";
-  return {
+  // As one string, since Playwright is slow to pass thousands of values.
+  return JSON.stringify({
     recommendation: [text(document, "h1"), text(document, ".why")],
     sentences: each(document, "#sentences dd", (dd) => (
       text(dd, "b") + dd.childNodes[1].data
@@ -135,7 +147,7 @@ READ_VIEW = """(address) => {
     plots: Object.fromEntries(each(document, "figure", (figure) => (
       [figure.dataset.plot, figure.spec.datasets.points]
     ))),
-  };
+  });
 }"""
 
 
@@ -195,7 +207,7 @@ def test_ranking_sentences_bold_type_and_plots_are_pythons_under_any_selection(o
             baseline = chance.choice(columns)
             summary = replace(summary, sections=[s.over(baseline) for s in summary.sections])
             view["baseline"] = baseline.name
-        found = page.evaluate(READ_VIEW, f"#{urlencode(view, doseq=True)}")
+        found = json.loads(page.evaluate(READ_VIEW, f"#{urlencode(view, doseq=True)}"))
         for part, expected in expected_view(summary).items():
             assert found[part] == expected, (part, view)
         titles.add(found["recommendation"][0])
@@ -203,7 +215,7 @@ def test_ranking_sentences_bold_type_and_plots_are_pythons_under_any_selection(o
 
 
 def test_the_controls_change_the_answer_and_the_address_keeps_it(opened):
-    page = opened(viewport={"width": 1280, "height": 720})
+    page = opened()
     assert ranking(page) == ["scipy", "other", "networkx"]
     assert "scipy" in page.inner_text("h1")
     assert page.locator("#sentences").bounding_box()["y"] < 600
@@ -230,7 +242,7 @@ def test_the_controls_change_the_answer_and_the_address_keeps_it(opened):
 
 def test_downloads_follow_the_selection(opened):
     view = "#driver=scipy&driver=other&graph=g&baseline=scipy"
-    page = opened(view=view, permissions=["clipboard-read", "clipboard-write"])
+    page = opened(view=view)
     kept = [r for r in study() if r.driver != "networkx" and r.graph.name == "g"]
     expected = render(kept, "csv", baseline="scipy")
 
@@ -302,8 +314,8 @@ def test_users_text_stays_text(opened):
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
-def test_it_reads_without_a_script(opened):
-    page = opened(java_script_enabled=False)
+def test_it_reads_without_a_script(opened, browser):
+    page = opened(page=browser.new_page(offline=True, java_script_enabled=False))
     assert "scipy" in page.inner_text("h1")
     assert "networkx" in page.inner_text("#ranking")
     assert "80.0" in page.inner_text("#algorithm-0")

@@ -9,7 +9,7 @@ from itertools import permutations
 
 import pytest
 from studies import selected
-from support import record, rounds, store
+from support import chromium, record, rounds, store
 
 from graphbench import Status
 from graphbench.driver import Clock
@@ -144,8 +144,6 @@ def as_the_page_has_it(summary):
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_the_pages_script_ranks_as_python_does(selections):
-    from playwright.sync_api import sync_playwright
-
     data = {whole: ranking_data.of(whole) for whole in {whole for whole, *_ in selections}}
     calls = [
         (data[whole], [column.index for column in summary.columns], graphs)
@@ -157,8 +155,8 @@ def test_the_pages_script_ranks_as_python_does(selections):
     ranked = """
         const shown = (_, value) => Array.isArray(value) ? value.filter((x) => x !== null) : value;
         return JSON.stringify(JSON.parse(calls).map((call) => rankSelection(...call)), shown);"""
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         views = page.evaluate(f"(calls) => {{\n{script}{ranked} }}", json.dumps(calls))
     for view, (*_, summary) in zip(json.loads(views), selections, strict=True):
         assert view == as_the_page_has_it(summary)
