@@ -25,6 +25,7 @@ from graphbench.driver import library
 from graphbench.fuzz.tester import Tester
 from graphbench.graph import fixed_graphs
 from graphbench.measure.recording import Session
+from graphbench.measure.stopwatch import Stopwatch
 from graphbench.measure.timing import TimeChecks
 from graphbench.systems import registry
 from graphbench.worker import requests, supervisor
@@ -106,6 +107,19 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
 def no_controls(monkeypatch):
     """For tests that count a driver's calls: a noisy time would add control runs to them."""
     monkeypatch.setattr(TimeChecks, "judge", lambda self, record, *_: record)
+
+
+@pytest.fixture
+def counted_budget(monkeypatch):
+    """Every measurement takes 50 ms of --budget, so that any machine fits as many into it."""
+    extend, measurements = Session.extend, []
+
+    def extend_and_count(self, record, measurement, wall_ms):
+        measurements.append(measurement)
+        return extend(self, record, measurement, wall_ms)
+
+    monkeypatch.setattr(Session, "extend", extend_and_count)
+    monkeypatch.setattr(Stopwatch, "spent_s", property(lambda _: 0.05 * len(measurements)))
 
 
 @pytest.fixture

@@ -261,7 +261,7 @@ def test_a_program_that_ends_unobserved_is_not_mistimed(cli, monkeypatch):
 
 
 @pytest.mark.parametrize("style", ["carries", "logs", "colours"])
-def test_a_program_that_holding_would_distort_is_never_held(cli, style):
+def test_a_program_that_holding_would_distort_is_never_held(cli, no_controls, style):
     outcome = compare_sleeping_programs(cli, "plain", style)
     assert (outcome.json["status"], "could not alternate" in outcome.words) == ("verified", True)
     assert Path("order").read_text().endswith("aaaaabbbbb")

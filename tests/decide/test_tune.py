@@ -69,7 +69,7 @@ def test_a_search_of_one_setting_does_not_claim_that_the_default_is_best(cli, sc
     assert "The default stands" not in cli("tune mine --graph karate --budget 0.000001").words
 
 
-@pytest.mark.usefixtures("fakes")
+@pytest.mark.usefixtures("fakes", "counted_budget")
 def test_the_winner_is_confirmed_on_other_sources(cli):
     line = "tune fake:ms=40 --param ms=0 --algo bfs --graph karate --sources 2 --runs 1 --warmup 0"
     assert cli(f"{line} --budget 9 --json").json["confirmation"]["variant"] == "fake:ms=0"

@@ -241,6 +241,7 @@ def test_1_1_spells_unreached_its_own_way_and_hides_its_triangles(cli, install):
     ("release", "algorithm", "settings"),
     [("2.2.0", "bfs", 4), ("main", "bfs", 4 * 4), ("main", "sssp", 4 * 3), ("1.x", "pr", 2)],
 )
+@pytest.mark.usefixtures("counted_budget")
 def test_tune_has_no_setting_that_does_nothing(cli, install, release, algorithm, settings):
     install(release)
     tuning = cli(f"tune gunrock --json --graph karate --algo {algorithm} --sources 1 --budget 1")

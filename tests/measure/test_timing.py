@@ -132,7 +132,7 @@ def test_a_mistimed_driver_fails_its_check(cli, program):
     assert "mistimed" in ran.statuses
 
 
-def test_tuning_never_picks_a_mistimed_setting(cli, program, monkeypatch):
+def test_tuning_never_picks_a_mistimed_setting(cli, program, counted_budget, monkeypatch):
     monkeypatch.setitem(MISTAKES, "mine", (RESET, f"if (!run || ahead != 16) {RESET}"))
     ran = cli(f"tune {program('mine')} --graph kron:12 --budget 2 --json")
     assert "prefetch=16" not in ran.json["best"]

@@ -78,10 +78,11 @@ def iterate(graph, start, teleport, alpha, epsilon, max_iterations, fail_on_nonc
         return dense / dense.sum()
 
     matrix = nx.to_scipy_sparse_array(graph.arcs, range(len(graph.arcs)), float)
+    incoming = matrix.T
     ranks, teleport, sums = shares(*start), shares(*teleport), matrix.sum(axis=1)
     steps, change = 0, np.inf
     while change >= epsilon and steps < max_iterations:
-        new = alpha * (ranks / np.where(sums, sums, 1)) @ matrix
+        new = incoming @ (alpha * (ranks / np.where(sums, sums, 1)))
         new += (alpha * ranks[sums == 0].sum() + 1 - alpha) * teleport
         ranks, steps, change = new, steps + 1, np.abs(new - ranks).sum()
     columns = graph.columns(dict(enumerate(ranks)), graph.dtype)
