@@ -30,7 +30,7 @@ def run_examples(page, cli):
         if language == "python":
             subprocess.run([sys.executable, "-c", text], check=True)
             continue
-        for line in text.splitlines():
+        for line in text.replace("\\\n", "").splitlines():
             code = int(line.partition("# exits with ")[2] or 0)
             if line.startswith("graphbench ") and in_this_process:
                 outcome = cli("", *shlex.split(line, comments=True)[1:])
