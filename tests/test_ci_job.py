@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-[JOB] = re.findall(r"^```yaml\n(.*?)^```", (ROOT / "docs/comparing.md").read_text(), re.M | re.S)
+[JOB] = re.findall(r"^```yaml\n(.*?)^```", (ROOT / "docs/guides/ci.md").read_text(), re.M | re.S)
 TABLE = """[drivers.mine]
 algorithms = ["tc"]
 repository = "."
