@@ -90,6 +90,10 @@ class IGraph(LibraryDriver):
                 return Answer(values=np.array(result), solver=solver)
             case "bc":
                 return betweenness.per_pair(self.problem, result)
+            case "wcc" | "scc":
+                # igraph remembers that a graph is connected, and the next run would only look that
+                # up. Any change to the graph makes it forget, even this empty one.
+                self.graph.add_vertices(0)
             case "msf":
                 return Answer(edges=np.array([self.graph.es[edge].tuple for edge in result]))
             case "communities":

@@ -169,3 +169,16 @@ def test_scipy_records_say_which_code_is_ours(cli):
     records = cli("run --json --driver scipy --graph karate --algo all --runs 1 --sources 1").json
     ours = {record["algorithm"] for record in records if "graphbench's" in str(record["notes"])}
     assert ours == {"bfs", "pr", "tc", "lcc", "cdlp", "bc", "ppr"}
+
+
+def test_igraph_searches_a_connected_graph_anew_in_every_run():
+    igraph = pytest.importorskip("igraph")
+    driver, progress = registry.origins(None)["igraph"].create({}), []
+    driver.problem = Problem("scc", graph_of(3, [(0, 1), (1, 2), (2, 0)], directed=True))
+    driver.build(driver.problem)
+    igraph.set_progress_handler(lambda _message, percent: progress.append(percent))
+    try:
+        driver.measure(None, warmup=1, runs=2)
+    finally:
+        igraph.set_progress_handler(None)
+    assert progress.count(100) == 3
