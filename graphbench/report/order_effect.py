@@ -43,11 +43,12 @@ def of_summary(summary: Summary) -> OrderEffect | None:
 
 
 def findings(summary: Summary) -> dict[str, str]:
-    """The sentences by algorithm, after those on all the algorithms together."""
-    effects = {section.name: of_section(section) for section in summary.sections}
-    if sum(map(bool, effects.values())) > 1:
-        effects = {"overall": of_summary(summary), **effects}
-    return {name: effect.finding for name, effect in effects.items() if effect}
+    """The finding on all the algorithms together, and on each one whose winner surely changes."""
+    effects = {s.name: effect for s in summary.sections if (effect := of_section(s))}
+    if len(effects) > 1 and (overall := of_summary(summary)):
+        changes = {name: effect for name, effect in effects.items() if effect.winner_holds is False}
+        effects = {"overall": overall, **changes}
+    return {name: effect.finding for name, effect in effects.items()}
 
 
 def _effect(sections: Sequence[Section]) -> OrderEffect | None:

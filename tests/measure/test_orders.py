@@ -151,6 +151,16 @@ def test_every_format_says_whether_the_winner_holds(cli, random_ms, holds, words
     assert {row["winner_holds"] for row in rows} == {"" if holds is None else str(holds).lower()}
 
 
+def test_a_report_singles_out_only_the_algorithms_whose_winner_changes(cli):
+    for algorithm, random_ms in (("bfs", 15), ("sssp", 40)):
+        for order, ms in (("given", 10), ("random", random_ms)):
+            same = {"algorithm": algorithm, "order": order}
+            store(rounds("a", [ms] * 3, **same) + rounds("b", [20] * 3, **same))
+    holds, changes = (e["order_effect"]["finding"] for e in cli("report --json").json["algorithms"])
+    shown = cli("report").words
+    assert (holds in shown, changes in shown) == (False, True)
+
+
 def test_orders_with_other_sources_are_not_compared(cli):
     store([record(), record(order="degree", source=2)])
     assert cli("report --json").json["order_effect"]["largest_spread"] is None
