@@ -55,8 +55,8 @@ def sentences(metric: Metric) -> dict[str, str]:
         "interval": f"{CONFIDENCE:.0%} interval {{interval}}",
         "rounds": "{rounds}, too few to say how sure",
         "complete": "{name} does best on average of the drivers that solve all {workloads}.",
-        "incomplete": "{name} solves {solved} of {workloads}, and does best once each driver's "
-        "gaps count against it.",
+        "incomplete": "{name} solves {solved} of {workloads}, and has the best score, which counts "
+        "unsolved workloads against a driver.",
         "quality": "The {quality} is {ours} for {name}, and {theirs} for {rival}.",
         "marked": "{name} is marked {marks}.",
         "ahead": "{name} is ahead on {where}, but {drawback}.",
@@ -106,13 +106,16 @@ def _headline(
     standings: Standings, scope: Scope, parts: Sequence[_Part], metric: Metric, quality: str
 ) -> Headline:
     words, leader, is_overall = sentences(metric), standings.leader, len(scope) > 1
-    failures = _failures(standings, parts, words, quality, of_all=not is_overall)
+
+    def failures(*of: Column) -> list[str]:
+        return _failures(standings, parts, words, quality, of, of_all=not is_overall)
+
     if not leader:
-        return Headline("none", words["nothing"], " ".join([words["no figure"], *failures]))
+        return Headline("none", words["nothing"], " ".join([words["no figure"], *failures()]))
     rivals = _rivals(standings)
     if not standings.in_reach:
         title = words["unmeasured" if rivals else "only"].format(name=leader.name)
-        return Headline("none", title, " ".join(failures) or words["no rival"], leader)
+        return Headline("none", title, " ".join(failures(leader)) or words["no rival"], leader)
 
     leads = {rival: lead(leader, rival, scope) for rival in rivals}
     close = [rival for rival in rivals if rival in standings.in_reach]
@@ -153,7 +156,9 @@ def _headline(
         evidence.append(words["apart"].format(rival=second.name))
     if ahead and not is_overall:
         evidence += _qualities(scope[0], leader, second, words, quality)
-    evidence += _who_else_is_ahead(standings, leader, parts, words) + failures
+    evidence += _who_else_is_ahead(standings, leader, parts, words)
+    # If the runner-up is the faster one, only its failures explain why it does not rank first.
+    evidence += failures(leader, second) if ahead and ahead.log < 0 else failures(leader)
     evidence += [
         words["marked"].format(name=column.name, marks=listed(f"“{mark}”" for mark in marks))
         for column in (leader, second)
@@ -242,15 +247,16 @@ def _failures(
     parts: Sequence[_Part],
     words: dict[str, str],
     quality: str,
+    of: Sequence[Column],
     *,
     of_all: bool,
 ) -> list[str]:
-    """Where the leader has no rank, and with `of_all` what has to be told of the others."""
+    """Where the columns in `of` have no rank. With `of_all`, the grave failures of the rest too."""
     places = defaultdict(list)
     for column in standings.entries:
         for name, part in parts:
             failure = part.entries[column].failure
-            if failure and (column is standings.leader or (of_all and failure in ALWAYS_MENTIONED)):
+            if failure and (column in of or (of_all and failure in ALWAYS_MENTIONED)):
                 places[column, failure].append(name)
     return [
         words[failure if failure in ALWAYS_MENTIONED else "failed"].format(

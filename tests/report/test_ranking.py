@@ -228,6 +228,12 @@ def test_the_recommendation_says_what_the_faster_driver_lacks(cli):
     assert "quick is ahead on bfs, but lacks tc" in report(cli, records)["recommendation"]
 
 
+def test_the_recommendation_names_the_failure_of_a_runner_up_that_is_faster(cli):
+    records = steady({"quick": 1, "whole": 1.01}) + steady({"whole": 1}, algorithm="tc")
+    records.append(record("quick", [], algorithm="tc", status=Status.TIMEOUT))
+    assert "timeout" in report(cli, records)["recommendation"]
+
+
 def test_one_round_says_who_leads_and_by_how_much(cli):
     [section] = report(cli, [record("a", [30]), record("b", [10])])["algorithms"]
     assert section["standing"] == "unsettled"

@@ -210,12 +210,12 @@ const { rankSelection, lead, figure, counted, entryOf } = (() => {
       );
     }
 
-    function failuresIn(parts, standings, quality, ofAll) {
+    function failuresIn(parts, standings, quality, of, ofAll) {
       return standings.entries.flatMap(({ column }) =>
         grouped(parts.map(([name, part]) => [entryOf(part, column).failure, name])).flatMap(
           ([failure, names]) => {
             const isAlwaysMentioned = rules.always_mentioned.includes(failure);
-            if (!failure || !(column === standings.leader || (ofAll && isAlwaysMentioned))) return [];
+            if (!failure || !(of.includes(column) || (ofAll && isAlwaysMentioned))) return [];
             const slots = { name: nameOf(column), failure, where: briefly(names), quality };
             return fill(isAlwaysMentioned ? words[failure] : words.failed, slots);
           },
@@ -227,7 +227,8 @@ const { rankSelection, lead, figure, counted, entryOf } = (() => {
       const { leader, in_reach } = standings;
       const isOverall = scope.length > 1;
       const told = (standing, title, evidence) => ({ standing, title, evidence: evidence.join(" "), leader });
-      const failures = failuresIn(parts, standings, quality, !isOverall);
+      const failuresOf = (...of) => failuresIn(parts, standings, quality, of, !isOverall);
+      const failures = failuresOf(leader);
       if (leader === null) return told("none", words.nothing, [words["no figure"], ...failures]);
       const name = nameOf(leader);
       const rivals = rivalsOf(standings);
@@ -266,7 +267,8 @@ const { rankSelection, lead, figure, counted, entryOf } = (() => {
         evidence.push(gainOf(faster, who, slower, scope, total, noun));
       } else evidence.push(fill(words.apart, { rival: nameOf(second) }));
       if (ahead && !isOverall) evidence.push(...qualitiesOf(scope[0], leader, second, quality));
-      evidence.push(...whoElseIsAhead(standings, parts, leader), ...failures);
+      evidence.push(...whoElseIsAhead(standings, parts, leader));
+      evidence.push(...(ahead?.log < 0 ? failuresOf(leader, second) : failures));
       for (const column of [leader, second]) {
         const marks = entryOf(standings, column).marks.map((mark) => `“${mark}”`);
         if (marks.length) evidence.push(fill(words.marked, { name: nameOf(column), marks: listed(marks) }));
