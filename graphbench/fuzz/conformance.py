@@ -15,6 +15,7 @@ from graphbench.graph.loading import LoadedGraph, load_generated
 from graphbench.measure.bench import Bench
 from graphbench.measure.rounds import measure, with_references_prepared
 from graphbench.measure.workers import ReusedWorkers
+from graphbench.observer import Observer
 from graphbench.plan.plan import Plan
 from graphbench.results.record import Record
 from graphbench.schedule.loading import load_workloads
@@ -73,7 +74,8 @@ def run(plan: Plan, bench: Bench) -> list[str]:
     """
     skipped = []
     planned = plan_workloads([plan], bench.systems, bench.observer)
-    rounds = Remaining().rounds(planned, load_workloads(planned, bench.observer))
+    workloads = load_workloads(planned, Observer())  # notes on our own graphs would help nobody
+    rounds = Remaining().rounds(planned, workloads)
     with closing(ReusedWorkers(bench.systems.servers)) as bench.workers:
         for round_ in with_references_prepared(rounds, bench):
             algorithm, graph = round_.workload.algorithm, round_.workload.facts

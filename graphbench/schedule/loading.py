@@ -61,6 +61,11 @@ def _workload(planned: PlannedWorkload, graph: LoadedGraph, observer: Observer) 
         observer.once(
             f"{graph.name} has no weights, so {algorithm} uses seeded integers from 1 to 255."
         )
+    elif graph.stored.weights and not getattr(algorithm, "weighted", True):
+        observer.once(
+            f"{algorithm.name} ignores the weights of {graph.name}. To use them, write "
+            f"{algorithm.name}:weighted=true."
+        )
     workload = Workload(graph, algorithm, weights, plan.seed, published=output, given=planned.graph)
     workload = replace(workload, order=planned.order)
     pivots = len(workload.pivots or ())

@@ -187,6 +187,12 @@ def test_the_output_says_what_was_changed_or_made_up(cli):
     assert "only 4 vertices to start from" in outcome.err
 
 
+@pytest.mark.parametrize(("algorithm", "is_told"), [("pr", True), ("pr:weighted=true", False)])
+def test_the_output_says_how_to_use_weights_that_a_problem_ignores(cli, algorithm, is_told):
+    outcome = cli(f"run --driver scipy --graph karate --algo {algorithm}")
+    assert ("write pr:weighted=true" in outcome.err) is is_told
+
+
 def test_answers_are_written_under_the_graphs_own_ids(cli):
     Path("names.csv").write_text('source,target,weight\n"Doe, J",b,0.1\nc,b,1\n')
     line = "run --driver scipy --algo sssp,tc --graph names.csv --answers out --source"
