@@ -115,8 +115,8 @@ def _say_what_was_searched(coverage: Mapping[str, Coverage], seed: int) -> None:
 def _say_what_was_left_out(lacking: Sequence[str], checking: Check) -> None:
     causes = {
         "Not supported, and so not checked": lacking,
-        "Not run on the fixed graphs that follow a timeout": checking.cut_short,
-        "Not searched, for want of an answer on any fixed graph": [
+        "Timed out, so the remaining fixed graphs were skipped": checking.cut_short,
+        "Not searched, since it gave no answer on any fixed graph": [
             problem for problem in checking.not_searched if problem not in lacking
         ],
         "Searched only until it had failed three times": [

@@ -15,7 +15,7 @@ from graphbench.graph.options import Duplicates
 from graphbench.memory import require_memory
 from graphbench.text import counted
 
-DIRECTION_ASSUMED = "read as a directed graph; if the edges go both ways, add --undirected"
+DIRECTION_ASSUMED = "read as directed, since neither the file nor --undirected says otherwise"
 
 _HOW_MERGED = {
     "min": ", keeping the lightest weight",

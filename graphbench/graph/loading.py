@@ -22,7 +22,7 @@ from graphbench.graph.options import NO_OPTIONS, GraphOptions
 from graphbench.graph.stored import StoredGraph
 
 # Raise this whenever a reader, a generator or the cleaning would give another graph than before.
-_CACHE_FORMAT = 8
+_CACHE_FORMAT = 9
 
 
 @dataclass(frozen=True)

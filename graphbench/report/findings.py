@@ -42,7 +42,7 @@ def disclosures(summary: Summary, yardstick_note: str) -> list[str]:
         if row.value(column) and any(_OUR_CODE in note for note in cell.records[-1].notes):
             assisted[column.family_name][section.name] = None
     notes += [
-        f"{driver}'s figures for {listed(algorithms)} include {_OUR_CODE} on top of the library."
+        f"For {listed(algorithms)}, part of what was measured as {driver} is {_OUR_CODE}."
         for driver, algorithms in assisted.items()
     ]
     notes += own_code(summary.columns)

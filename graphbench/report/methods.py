@@ -271,7 +271,7 @@ def _checks(records: list[Record]) -> Iterable[str]:
             f"No system was used to check itself{unless or ''}."
         )
         if checked < sum(run_counts):
-            yield "Each of the other runs repeated a case whose last answer was checked."
+            yield "Where a system reveals only its last run's answer, only that was checked."
     if qualities := [record.quality.name for record in records if record.quality]:
         yield (
             "For problems with no single right answer, graphbench computed the "

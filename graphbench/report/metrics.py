@@ -37,8 +37,8 @@ FIRST_ANSWER = Metric(
     "time to the first answer",
     definition="The time to the first answer is loading the graph into the system, building it, "
     "and one cold run, once a round. Importing a library and parsing the user's file are left out. "
-    "For a program it is a whole invocation less its further runs, and so includes reading its "
-    "file and writing or checking its answer.",
+    "For a program it is the time from start to exit, minus every run after the first. That "
+    "includes reading its file and writing or checking its answer.",
     best_phrase="answers first",
 )
 MEMORY = Metric(

@@ -120,7 +120,8 @@ def _send(
     except submitit.core.utils.FailedJobError as error:
         shutil.rmtree(batch.folder)
         raise InputError(
-            f"Slurm refused the jobs ({log_tail(str(error))}). Check the suite's [slurm] table."
+            f"Slurm refused the jobs ({log_tail(str(error))}). Check that `sinfo` works here, and "
+            "that the suite's [slurm] table suits this cluster."
         ) from error
     cases = counted(sum(len(job.cases) for job in batch.jobs), "case")
     array = sent[0].job_id.partition("_")[0]

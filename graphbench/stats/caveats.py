@@ -48,7 +48,7 @@ class Caveat(Enum):
     OVERSUBSCRIBED = "oversubscribed", "it was allowed more threads than it had cores"
     RETRIED = "retried", "it failed in an earlier run, and finished in a later one"
     OUTDATED = "older build", "its setting has since been measured with other code"
-    SAME_COMMIT = "same commit", "the two are the same commit"  # only a comparison shows it
+    SAME_COMMIT = "same commit", "both sides were built from one revision"  # only in a comparison
 
     def __init__(self, word: str, meaning: str) -> None:
         self.word, self.meaning = word, meaning

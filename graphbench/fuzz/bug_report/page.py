@@ -101,7 +101,7 @@ class Page:
         weighted = "has no weights" if graph.weights is None else "has weights"
         blocks = [
             f"The graph is {kind}, {weighted}, and has no self-loops or repeated edges. Its "
-            f"vertices are 0 to {graph.vertices - 1} in this report, in `expected.txt` and in "
+            "vertices are numbered from 0 in this report, in `expected.txt` and in "
             "`found.txt`. **`graph.mtx` counts from 1**, as Matrix Market does, so vertex 0 here "
             "is vertex 1 there."
         ]
@@ -156,7 +156,7 @@ class Page:
         if outcome.found:
             blocks.append("`found.txt` has all of the answer that the system revealed.")
         if self.expected is not None:
-            who = (outcome.reference or PLAIN).replace(PLAIN, "graphbench's plain solution")
+            who = (outcome.reference or PLAIN).replace(PLAIN, "graphbench's reference code")
             blocks.append(
                 f"`expected.txt` has the whole result, from {escape(self.sentence(who))}."
             )
@@ -172,7 +172,7 @@ class Page:
         if self.system.traits.is_process:
             words = "Copy these files into the program's folder, and run `sh reproduce.sh` there:"
             return [words, _fenced(self.code, "sh")]
-        words = "Run `reproduce.py` in this folder."
+        words = "Run `reproduce.py` in this folder, with any code of your own on `PYTHONPATH`."
         if self.needs:
             words += f" Python has to find {listed(self.needs)}."
         if "graphbench" in self.needs:

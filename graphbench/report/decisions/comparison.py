@@ -250,7 +250,7 @@ def _doubt(comparison: Comparison, workload: WorkloadComparison) -> str:
         too_few = "pairs" if comparison.is_interleaved else f"rounds (it takes {MIN_ROUNDS})"
         return f"too few {too_few} for an interval, so no change could have been detected. {more}"
     change = max(least, comparison.options.margin)
-    return f"only a change of about {change:.0%} or more could have been detected. {more}"
+    return f"too noisy to detect a change of under about {change:.0%}. {more}"
 
 
 def _line(comparison: Comparison, workload: WorkloadComparison) -> TableLine:

@@ -28,7 +28,7 @@ _View = Callable[[int], Spec]
 
 _MOST_SAMPLES = 15  # of one cell
 _AXIS_WIDTH = 50
-_BARS = f"Bars: {CONFIDENCE:.0%} intervals, dotted where cut short."
+_BARS = f"Bars: {CONFIDENCE:.0%} intervals, dotted if they go beyond the axis."
 
 
 def of_section(section: Section) -> list[Plot]:
