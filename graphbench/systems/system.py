@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,7 +63,9 @@ class System:
             libraries["python"] = platform.python_version()
         return cls(setting, origin, traits, replace(backend, libraries=libraries))
 
-    def with_loaded_code(self, notes: Path) -> System:
+    def with_loaded_code(
+        self, notes: Path, fingerprints: Callable[[frozenset[str]], Sequence[str]]
+    ) -> System:
         """Make what the driver loads part of its version. `notes` is the folder of late loads."""
         origin, backend = self.origin, self.backend
         if not backend:
@@ -71,7 +74,7 @@ class System:
             files = origin.loaded_files(self.setting.params)
         except Unavailable as failure:
             return replace(self, backend=None, obstacle=str(failure), reason=failure.reason)
-        hashes = code_hashes.fingerprints(files, with_releases=not origin.is_builtin)
+        hashes = list(fingerprints(frozenset(files)))
         identity = [origin.location, backend.version, *backend.libraries.items(), *hashes]
         own_files = frozenset(filter(code_hashes.is_users_own, files))
         late_loads = LateLoads(notes / code_hashes.digest(identity)[:24], own_files)
@@ -144,4 +147,6 @@ class System:
 
 def probe_all(origin: Origin, settings: Sequence[Setting], notes: Path) -> list[System]:
     """Probe the settings of one driver, and hash the code that each loads. A worker calls this."""
-    return [System.probed(origin, setting).with_loaded_code(notes) for setting in settings]
+    # A grid has thousands of settings, which mostly load the same files.
+    fingerprints = cache(partial(code_hashes.fingerprints, with_releases=not origin.is_builtin))
+    return [System.probed(origin, each).with_loaded_code(notes, fingerprints) for each in settings]
