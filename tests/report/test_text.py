@@ -108,5 +108,7 @@ def test_a_run_ends_with_its_times_and_then_the_answer(cli):
 
 def test_the_first_screen_tells_of_our_code_and_leaves_out_default_parameters(cli):
     cli("run --driver scipy --algo sssp,cdlp,cdlp:iterations=2 --graph karate --runs 1")
-    [note] = [line for line in cli("report --format markdown").out.splitlines() if "on top" in line]
-    assert "for cdlp and cdlp:iterations=2 include graphbench's code" in note
+    first_screen = cli("report --format markdown").out.partition("Methods")[0]
+    [note] = [line for line in first_screen.splitlines() if "graphbench's code" in line]
+    assert "cdlp and cdlp:iterations=2" in note
+    assert "sssp" not in note
